@@ -1,0 +1,148 @@
+//! The policies that decide which commits go to the LLM. They are handed commits and something
+//! to ask, and do no I/O themselves.
+
+mod audit;
+mod correction;
+pub mod plan;
+mod session;
+mod threshold;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+pub use correction::Correction;
+
+use crate::classifier::{Classifier, Evidence, Scores};
+use crate::fraction::Fraction;
+use session::Session;
+
+/// Keeps eight requests of forty commits busy. It must not depend on `--jobs`, or labels would.
+const ROUND: usize = 320;
+
+/// What a policy needs from a classifier.
+pub trait Learner {
+    type Evidence;
+    fn predict(&self, evidence: &Self::Evidence) -> Scores;
+    fn learn(&mut self, lessons: &[(&Self::Evidence, usize)]);
+    /// How many more answers it needs before its probabilities mean anything.
+    fn warm_up_left(&self) -> usize;
+}
+
+impl Learner for Classifier {
+    type Evidence = Evidence;
+
+    fn predict(&self, evidence: &Evidence) -> Scores {
+        self.predict(evidence)
+    }
+
+    fn learn(&mut self, lessons: &[(&Evidence, usize)]) {
+        lessons.iter().for_each(|&(evidence, label)| Classifier::learn(self, evidence, label));
+        self.recalibrate();
+    }
+
+    fn warm_up_left(&self) -> usize {
+        self.warm_up_left()
+    }
+}
+
+pub trait Oracle {
+    /// The label for each of these questions, or `None` where there is no answer to be had.
+    /// About `more` questions are expected after them.
+    fn ask(&mut self, questions: &[usize], more: usize) -> Result<Vec<Option<usize>>>;
+}
+
+/// One distinct message.
+pub struct Question<E> {
+    pub evidence: E,
+    /// The answer that an earlier run got, and that the classifier has already learnt.
+    pub known: Option<usize>,
+}
+
+pub struct Entry {
+    pub id: SmallVec<[u8; 32]>,
+    pub question: usize,
+}
+
+/// The commits that a run is to settle.
+pub struct Pool<E> {
+    pub commits: Vec<Entry>,
+    pub questions: Vec<Question<E>>,
+}
+
+/// With this confidence, at least this share of a run's labels are the LLM's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Promise {
+    pub agreement: Fraction,
+    pub confidence: Fraction,
+}
+
+impl Promise {
+    pub fn covers(self, wanted: Self) -> bool {
+        self.agreement >= wanted.agreement && self.confidence >= wanted.confidence
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Threshold {
+    pub probability: Fraction,
+    pub explore: Fraction,
+}
+
+#[derive(Clone, Copy)]
+pub enum Policy {
+    Audit(Promise),
+    Threshold(Threshold),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Decision {
+    Answered(usize),
+    /// The policy trusts the classifier, which gave these probabilities.
+    Trusted(Scores),
+    /// The commit is not settled; this is only what the classifier thinks.
+    Guessed(Scores),
+}
+
+pub struct Outcome {
+    /// One for each commit of the pool.
+    pub decisions: Vec<Decision>,
+    /// Present only if the run earned it.
+    pub promise: Option<Promise>,
+    pub correction: Option<Correction>,
+    /// Commits that were asked about and got no answer.
+    pub unanswered: Vec<usize>,
+    /// Whether `max_asks` kept a question from being asked.
+    pub capped: bool,
+}
+
+/// How many questions a run will probably ask.
+pub struct Forecast {
+    pub fewest: usize,
+    pub most: usize,
+    /// Questions like those that it will ask, in the order of asking.
+    pub likely: Vec<usize>,
+}
+
+impl Policy {
+    pub fn run<L: Learner>(
+        self,
+        pool: &Pool<L::Evidence>,
+        learner: &mut L,
+        oracle: &mut dyn Oracle,
+        max_asks: Option<usize>,
+    ) -> Result<Outcome> {
+        let session = Session::new(pool, learner, oracle, max_asks.unwrap_or(usize::MAX));
+        match self {
+            Self::Audit(promise) => audit::run(session, promise),
+            Self::Threshold(threshold) => threshold::run(session, threshold),
+        }
+    }
+
+    pub fn forecast<L: Learner>(self, pool: &Pool<L::Evidence>, learner: &L) -> Forecast {
+        match self {
+            Self::Audit(promise) => audit::forecast(pool, learner, promise),
+            Self::Threshold(threshold) => threshold::forecast(pool, learner, threshold),
+        }
+    }
+}

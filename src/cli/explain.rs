@@ -1,0 +1,152 @@
+//! `git label-commits explain`
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use foldhash::HashSet;
+
+use super::selection_flags::SelectionFlags;
+use super::terminal::{self, paragraph};
+use super::workspace::{ClassifierFlag, Workspace};
+use crate::classifier::explanation::{Weight, telling_words, weigh_words};
+use crate::classifier::{Classifier, likeliest};
+use crate::draw::Lowest;
+use crate::job::{Seen, Verdicts};
+use crate::store::{Source, Verdict};
+use crate::text::{inert, percent};
+
+const SUBJECTS_READ: usize = 3000;
+const WORDS_PER_LABEL: usize = 12;
+const WORDS_PER_SIDE: usize = 5;
+/// A word that moves the log-odds by less is not worth naming.
+const SLIGHTEST_PUSH: f32 = 0.05;
+
+#[derive(Args)]
+pub struct Explain {
+    #[command(flatten)]
+    classifier: ClassifierFlag,
+    #[command(flatten)]
+    selection: SelectionFlags,
+}
+
+/// A sample of a history's subjects, from which its telling words are read.
+pub struct Subjects(Lowest<String>);
+
+impl Subjects {
+    pub fn new() -> Self {
+        Self(Lowest::new("explain", SUBJECTS_READ))
+    }
+
+    pub fn offer(&mut self, seen: &Seen) {
+        self.0.offer(seen.commit.id.as_bytes(), || seen.commit.subject().into_owned());
+    }
+
+    /// Leaves out the words of `names`.
+    pub fn telling_words(self, classifier: &Classifier, names: &[String]) -> Vec<Vec<Weight>> {
+        let hidden: HashSet<String> = names
+            .iter()
+            .flat_map(|name| name.split(|c: char| !c.is_alphabetic()))
+            .map(str::to_lowercase)
+            .collect();
+        telling_words(classifier, &self.0.into_items(), WORDS_PER_LABEL, &hidden)
+    }
+}
+
+pub fn run(arguments: Explain) -> Result<()> {
+    let workspace = arguments.selection.open()?;
+    let (job, learnt) = (&workspace.job, workspace.classifier(&arguments.classifier)?);
+    if let [revision] = &job.selection.revisions[..]
+        && (!revision.contains("..") && !revision.starts_with('^') || revision.starts_with(":/"))
+    {
+        return terminal::to_stdout(|out| explain_commit(out, &workspace, &learnt.classifier, revision));
+    }
+    learnt.ensure_trained(&job.task)?;
+    let mut subjects = Subjects::new();
+    let coverages = job.each(|seen| {
+        if job.include_bots || !seen.author.is_bot {
+            subjects.offer(&seen);
+        }
+        Ok(())
+    })?;
+    ensure!(coverages.iter().any(|coverage| coverage.selected > 0), "no commits are selected");
+    terminal::to_stdout(|out| {
+        paragraph(
+            out,
+            "The words of these commits' subjects that push the classifier most towards each label:",
+        )?;
+        for (label, words) in subjects.telling_words(&learnt.classifier, &[]).into_iter().enumerate() {
+            writeln!(out, "\n{}", workspace.palette().label(label, &job.task.labels[label]))?;
+            let words: Vec<String> = words.into_iter().map(|weight| weight.word).collect();
+            paragraph(out, &if words.is_empty() { "(none)".to_owned() } else { words.join(", ") })?;
+        }
+        Ok(())
+    })
+}
+
+fn explain_commit(
+    out: &mut dyn Write,
+    workspace: &Workspace,
+    classifier: &Classifier,
+    revision: &str,
+) -> Result<()> {
+    let (task, palette) = (&workspace.job.task, workspace.palette());
+    let (project, commit) = workspace.job.commit_named(revision)?;
+    let verdict = Verdicts::new(project, task)?.of(&commit, commit.change_key())?;
+    writeln!(out, "{} {}\n", palette.dim(&commit.short_id()), inert(&commit.subject()))?;
+    match &verdict {
+        Some(verdict) => {
+            writeln!(out, "Label        {}", palette.label(verdict.label, &task.labels[verdict.label]))?;
+            writeln!(out, "Decided by   {}", inert(&decider(verdict)))?;
+        }
+        None => writeln!(out, "Label        none yet")?,
+    }
+    if !classifier.can_guess() {
+        return paragraph(out, "No classifier has been trained for this task, so no words can be weighed.");
+    }
+    let text = commit.text();
+    let probabilities = classifier.predict_text(&text);
+    let label = verdict.as_ref().map_or(likeliest(&probabilities).0, |verdict| verdict.label);
+    let then = verdict
+        .and_then(|verdict| verdict.confidence())
+        .map(|confidence| format!("{} when it was decided; ", percent(confidence)));
+    let now = percent(probabilities[label].into());
+    writeln!(
+        out,
+        "Probability  {}{now} for {}, by today's classifier",
+        then.unwrap_or_default(),
+        task.labels[label]
+    )?;
+    let weights = weigh_words(classifier, &text, label);
+    let list = |weights: &mut dyn Iterator<Item = &Weight>| {
+        let words: Vec<String> = weights
+            .take(WORDS_PER_SIDE)
+            .map(|weight| format!("{} ({:+.1})", weight.word, weight.push))
+            .collect();
+        if words.is_empty() { "no word".to_owned() } else { words.join(", ") }
+    };
+    writeln!(
+        out,
+        "For          {}",
+        list(&mut weights.iter().filter(|weight| weight.push >= SLIGHTEST_PUSH))
+    )?;
+    Ok(writeln!(
+        out,
+        "Against      {}",
+        list(&mut weights.iter().rev().filter(|weight| weight.push <= -SLIGHTEST_PUSH))
+    )?)
+}
+
+fn decider(verdict: &Verdict) -> String {
+    let model = verdict.run.model.as_deref().unwrap_or("an unnamed model");
+    match (verdict.source, verdict.run.promise) {
+        (Source::Person, _) => "a person".to_owned(),
+        (Source::Rule, _) => "a rule of the task".to_owned(),
+        (Source::Llm, _) => format!("the LLM ({model})"),
+        (Source::Classifier, Some(promise)) => {
+            format!("the classifier, in a run audited for {} agreement with {model}", promise.agreement)
+        }
+        (Source::Classifier, None) => format!("the classifier, taught by {model} but not audited"),
+        (Source::Guess, _) => "the classifier's unchecked guess".to_owned(),
+    }
+}

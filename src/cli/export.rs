@@ -1,0 +1,37 @@
+//! `git label-commits export`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::{selection_flags::SelectionFlags, terminal};
+use crate::exchange::export::{self, Format};
+
+#[derive(Args)]
+pub struct Export {
+    /// JSON holds all that `import` needs [default: the file's extension, else csv]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write to this file, whole or not at all
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Only commits with this label
+    #[arg(long, value_name = "NAME")]
+    label: Option<String>,
+    #[command(flatten)]
+    selection: SelectionFlags,
+}
+
+pub fn run(arguments: Export) -> Result<()> {
+    let workspace = arguments.selection.open()?;
+    let (only, output) = (
+        arguments.label.map(|typed| workspace.label_typed(&typed)).transpose()?,
+        arguments.output.as_deref(),
+    );
+    let by_extension = || Format::from_str(output?.extension()?.to_str()?, true).ok();
+    let format = arguments.format.or_else(by_extension).unwrap_or(Format::Csv);
+    let unlabelled = terminal::to_file(output, |out| export::write(&workspace.job, format, only, out))?;
+    terminal::note_left_out(&workspace.job, unlabelled);
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! The command line: arguments, settings, and a file for each command. Only this module prints.
+
+mod arguments;
+mod chart;
+mod completions;
+mod explain;
+mod export;
+mod import;
+mod label;
+mod llm_flags;
+mod log;
+mod man;
+mod notes;
+mod progress;
+mod report;
+mod review;
+mod selection_flags;
+mod set;
+mod settings;
+mod status;
+mod summary;
+mod terminal;
+mod train;
+mod workspace;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::history::UnknownRevision;
+use arguments::{Arguments, Command};
+
+const FAILED: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+const UNSETTLED: u8 = 3;
+const INTERRUPTED: i32 = 130;
+
+/// Flags or settings that do not go together.
+#[derive(Debug)]
+struct WrongUsage(String);
+
+impl std::fmt::Display for WrongUsage {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for WrongUsage {}
+
+fn wrong_usage<T>(message: impl Into<String>) -> Result<T> {
+    Err(WrongUsage(message.into()).into())
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    run(arguments.command.unwrap_or(Command::Label(arguments.label))).unwrap_or_else(|error| fail(&error))
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Label(arguments) => return label::run(arguments),
+        Command::Log(arguments) => log::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::Review(arguments) => review::run(arguments),
+        Command::Set(arguments) => set::set(arguments),
+        Command::Unset(arguments) => set::unset(arguments),
+        Command::Status(arguments) => status::run(arguments),
+        Command::Import(arguments) => import::run(arguments),
+        Command::Notes(arguments) => notes::run(arguments),
+        Command::Train(arguments) => train::run(arguments),
+        Command::Completions(arguments) => completions::print_script(arguments),
+        Command::Complete(arguments) => completions::print_candidates(arguments),
+        Command::Man(arguments) => man::run(arguments),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn fail(error: &anyhow::Error) -> ExitCode {
+    if error.chain().any(is_closed_pipe) {
+        return ExitCode::SUCCESS;
+    }
+    // SQLite's errors repeat themselves as their own cause.
+    let is_sqlite = |cause: &(dyn std::error::Error + 'static)| cause.is::<rusqlite::Error>();
+    let depth = error.chain().position(is_sqlite).map_or(usize::MAX, |place| place + 1);
+    let mut message = error.chain().take(depth).map(ToString::to_string).collect::<Vec<_>>().join(": ");
+    let mut status = if error.is::<WrongUsage>() { WRONG_USAGE } else { FAILED };
+    if let Some(advice) = error.downcast_ref().and_then(crate::store::advice) {
+        message = format!("{message}\n{advice}");
+    }
+    if let Some(correction) =
+        error.downcast_ref().and_then(|UnknownRevision(word)| arguments::mistyped_command(word))
+    {
+        (message, status) = (correction, WRONG_USAGE);
+    }
+    terminal::note(&format!("error: {message}"));
+    status.into()
+}
+
+/// A reader such as `head` has seen enough.
+fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
+    let from_csv = || match cause.downcast_ref::<csv::Error>()?.kind() {
+        csv::ErrorKind::Io(error) => Some(error),
+        _ => None,
+    };
+    cause
+        .downcast_ref::<std::io::Error>()
+        .or_else(from_csv)
+        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}

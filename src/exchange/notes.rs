@@ -1,0 +1,244 @@
+//! Labels as git notes: one line for each task in a commit's note, among whatever else is there.
+
+use std::collections::hash_map::Entry;
+use std::io::Write;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use foldhash::HashMap;
+use git2::Oid;
+use regex::Regex;
+
+use super::records::Record;
+use crate::cascade::Promise;
+use crate::history::{Repository, parse_id};
+use crate::job::Job;
+use crate::store::{Run, Source, Verdict};
+use crate::task::Task;
+use crate::text::inert;
+
+pub const REFERENCE: &str = "refs/notes/labels";
+/// `git fast-import` searches a folder from its start, so folders are kept about this small.
+const NOTES_PER_FOLDER: usize = 256;
+
+static LINE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"^([^:]+): (.+) \((person|rule|llm|classifier|guess)(?: ([0-9.]+))?(?:; promise (\S+) at (\S+))?(?:; definition ([0-9a-f]{16}))?(?:; model (.+))?\)$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// As in `work: maintenance (llm; definition 0123456789abcdef; model openai/gpt-6-luna)`.
+fn line(task: &Task, verdict: &Verdict) -> String {
+    let part = |text: Option<String>| text.unwrap_or_default();
+    format!(
+        "{}: {} ({}{}{}{}{})",
+        task.name,
+        task.labels[verdict.label],
+        verdict.source.name(),
+        // Two places keep the distinct notes few, and so quick to write and to push.
+        part(verdict.confidence().map(|confidence| format!(" {confidence:.2}"))),
+        part(
+            verdict
+                .run
+                .promise
+                .map(|promise| format!("; promise {} at {}", promise.agreement, promise.confidence))
+        ),
+        part((verdict.source != Source::Person).then(|| format!("; definition {}", task.definition))),
+        part(verdict.run.model.as_deref().map(|model| format!("; model {}", inert(model)))),
+    )
+}
+
+/// The record in a line that [`line`] wrote for `task`, without its commit.
+fn parse(task: &Task, line: &[u8]) -> Option<Record> {
+    let found =
+        LINE.captures(str::from_utf8(line.trim_ascii_end()).ok()?).filter(|found| found[1] == task.name)?;
+    let text = |group| found.get(group).map(|part| part.as_str().to_owned());
+    let promise = || Some(Promise { agreement: text(5)?.parse().ok()?, confidence: text(6)?.parse().ok()? });
+    Some(Record {
+        label: text(2)?,
+        source: text(3),
+        confidence: text(4).and_then(|number| number.parse().ok()),
+        run: Some(Run { promise: promise(), ..Run::default() }),
+        definition: text(7),
+        model: text(8),
+        ..Record::default()
+    })
+}
+
+fn is_current(task: &Task, record: &Record) -> bool {
+    record
+        .definition
+        .as_ref()
+        .map_or(task.label_named(&record.label).is_some(), |definition| *definition == task.definition)
+}
+
+/// The notes that a repository has.
+struct Notebook {
+    tip: Option<Oid>,
+    /// Each commit's note: its path in the notes' tree, and its blob.
+    pages: HashMap<Oid, (String, Oid)>,
+}
+
+impl Notebook {
+    fn read(repository: &Repository) -> Result<Self> {
+        let tip = repository.resolve(REFERENCE);
+        let listing = tip
+            .map(|tip| repository.git.text(["ls-tree", "-r", "-z", "--full-tree", &tip.to_string()]))
+            .transpose()?;
+        let page = |entry: &str| {
+            let (about, path) = entry.split_once('\t')?;
+            Some((
+                parse_id(&path.replace('/', ""))?,
+                (path.to_owned(), parse_id(about.split_once(" blob ")?.1)?),
+            ))
+        };
+        Ok(Self { tip, pages: listing.unwrap_or_default().split('\0').filter_map(page).collect() })
+    }
+}
+
+/// Calls `visit` with each label of `task` in the notes. Returns how many were left out because
+/// they were made under another definition.
+pub fn each(
+    repository: &Repository,
+    task: &Task,
+    mut visit: impl FnMut(&Record) -> Result<()>,
+) -> Result<usize> {
+    let notebook = Notebook::read(repository)?;
+    notebook.tip.with_context(|| {
+        format!(
+            "{} has no {REFERENCE}; fetch it with `git fetch origin {REFERENCE}:{REFERENCE}`",
+            repository.name
+        )
+    })?;
+    let mut notes: Vec<(Oid, Oid)> = notebook.pages.iter().map(|(&commit, page)| (page.1, commit)).collect();
+    notes.sort_unstable();
+    let mut outdated = 0;
+    for alike in notes.chunk_by(|a, b| a.0 == b.0) {
+        let note = repository.blob(alike[0].0)?;
+        let records: Vec<Record> =
+            note.split(|&byte| byte == b'\n').filter_map(|line| parse(task, line)).collect();
+        outdated += if records.iter().all(|record| !is_current(task, record)) && !records.is_empty() {
+            alike.len()
+        } else {
+            0
+        };
+        // Merged notes can hold a line from each side.
+        let Some(mut record) =
+            records.into_iter().filter(|record| is_current(task, record)).max_by_key(source_of)
+        else {
+            continue;
+        };
+        for (_, commit) in alike {
+            record.commit = commit.to_string();
+            visit(&record).with_context(|| format!("the note on {commit}"))?;
+        }
+    }
+    Ok(outdated)
+}
+
+fn source_of(record: &Record) -> Option<Source> {
+    Source::named(record.source.as_deref()?)
+}
+
+/// A note with `own` as its line for the task, or `None` if it should stay as it is.
+fn amended(task: &Task, note: &[u8], own: &str, source: Source) -> Option<Vec<u8>> {
+    let mut lines = Vec::new();
+    let mut is_placed = false;
+    for line in
+        note.split_inclusive(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\n").unwrap_or(line))
+    {
+        match parse(task, line) {
+            Some(old)
+                if source_of(&old) > Some(source)
+                    && (is_current(task, &old) || source_of(&old) == Some(Source::Person)) =>
+            {
+                return None;
+            }
+            Some(_) => lines.extend((!std::mem::replace(&mut is_placed, true)).then_some(own.as_bytes())),
+            None => lines.push(line),
+        }
+    }
+    lines.extend((!is_placed).then_some(own.as_bytes()));
+    Some([lines.join(&b'\n'), vec![b'\n']].concat()).filter(|amended| amended != note)
+}
+
+/// One repository's changed notes, as a stream for `git fast-import`.
+struct Draft {
+    notebook: Notebook,
+    blobs: Vec<u8>,
+    /// The mark of the blob that an old note and a new line make, if they make a change.
+    marks: HashMap<(Option<Oid>, String), Option<usize>>,
+    changed: Vec<(Oid, usize)>,
+}
+
+impl Draft {
+    fn add(&mut self, repository: &Repository, task: &Task, commit: Oid, verdict: &Verdict) -> Result<()> {
+        let (old, next_mark) = (self.notebook.pages.get(&commit).map(|page| page.1), self.marks.len() + 1);
+        let mark = match self.marks.entry((old, line(task, verdict))) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                let note = old.map(|blob| repository.blob(blob)).transpose()?.unwrap_or_default();
+                let note = amended(task, &note, &new.key().1, verdict.source);
+                if let Some(note) = &note {
+                    write!(self.blobs, "blob\nmark :{next_mark}\ndata {}\n", note.len())?;
+                    self.blobs.extend(note);
+                }
+                *new.insert(note.map(|_| next_mark))
+            }
+        };
+        self.changed.extend(mark.map(|mark| (commit, mark)));
+        Ok(())
+    }
+
+    fn commit(mut self, repository: &Repository, task: &Task) -> Result<usize> {
+        if self.changed.is_empty() {
+            return Ok(0);
+        }
+        // A CI job often has no identity, and these notes are the program's work.
+        let anonymous = |_| format!("git label-commits <> {} +0000", jiff::Timestamp::now().as_second());
+        let committer = repository.git.text(["var", "GIT_COMMITTER_IDENT"]).unwrap_or_else(anonymous);
+        let (message, mut stream) = (format!("Label commits for the task {}\n", task.name), self.blobs);
+        write!(stream, "commit {REFERENCE}\ncommitter {committer}\ndata {}\n{message}", message.len())?;
+        if let Some(tip) = self.notebook.tip {
+            writeln!(stream, "from {tip}")?;
+        }
+        let depth = self.notebook.pages.len().max(self.changed.len()).ilog(NOTES_PER_FOLDER) as usize;
+        self.changed.sort_unstable();
+        for (commit, mark) in &self.changed {
+            let mut path = commit.to_string();
+            (1..=depth).rev().for_each(|level| path.insert(2 * level, '/'));
+            writeln!(
+                stream,
+                "M 100644 :{mark} {}",
+                self.notebook.pages.get(commit).map_or(&path, |page| &page.0)
+            )?;
+        }
+        stream.extend(b"done\n");
+        // It refuses to move the reference if someone else has moved it meanwhile.
+        repository
+            .git
+            .text_for_input(["fast-import", "--quiet", "--done"], &stream)
+            .with_context(|| format!("cannot write {REFERENCE}"))?;
+        Ok(self.changed.len())
+    }
+}
+
+/// Writes the selected commits' labels. Returns how many notes changed, and how many commits have no label.
+pub fn write(job: &Job) -> Result<(usize, usize)> {
+    let draft = |project: &crate::job::Project| {
+        Ok(Draft {
+            notebook: Notebook::read(&project.repository)?,
+            blobs: Vec::new(),
+            marks: HashMap::default(),
+            changed: Vec::new(),
+        })
+    };
+    let mut drafts: Vec<Draft> = job.projects.iter().map(draft).collect::<Result<_>>()?;
+    let unlabelled = job.each_labelled(None, |seen, verdict| {
+        drafts[seen.project].add(&job.projects[seen.project].repository, &job.task, seen.commit.id, verdict)
+    })?;
+    let changed = drafts
+        .into_iter()
+        .zip(&job.projects)
+        .map(|(draft, project)| draft.commit(&project.repository, &job.task));
+    Ok((changed.sum::<Result<_>>()?, unlabelled))
+}

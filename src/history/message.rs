@@ -1,0 +1,140 @@
+//! The parts of a commit message: its subject, and the text that gets labelled.
+
+use std::borrow::Cow;
+
+/// In characters, for the text that is labelled and for a subject.
+const LONGEST_TEXT: usize = 1000;
+const CHERRY_PICK_NOTE: &str = "(cherry picked from commit ";
+
+fn first_characters(text: &str, count: usize) -> &str {
+    if text.len() <= count {
+        return text;
+    }
+    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
+}
+
+/// The first paragraph on one line, like git's `%s`.
+pub fn subject(message: &str) -> Cow<'_, str> {
+    let lines = message.lines().map(str::trim_ascii_end).skip_while(|line| line.is_empty());
+    let mut lines = lines.take_while(|line| !line.is_empty()).take(LONGEST_TEXT);
+    let first = lines.next().unwrap_or_default();
+    let mut rest = lines.peekable();
+    if rest.peek().is_none() {
+        return first_characters(first, LONGEST_TEXT).into();
+    }
+    let joined = std::iter::once(first).chain(rest).collect::<Vec<_>>().join(" ");
+    first_characters(&joined, LONGEST_TEXT).to_owned().into()
+}
+
+pub fn without_cherry_pick_note(mut message: &str) -> &str {
+    while message.ends_with(')')
+        && let Some((before, last)) = message.rsplit_once('\n')
+        && last.starts_with(CHERRY_PICK_NOTE)
+    {
+        message = before.trim_ascii_end();
+    }
+    message
+}
+
+/// A message without its HTML comments and its trailers, which hold names and addresses,
+/// followed by the subjects that it `brought_in`, and cut at [`LONGEST_TEXT`].
+pub fn text_to_label(message: &str, brought_in: &[String]) -> String {
+    let message = without_comments(message);
+    let message = without_closing_trailers(without_cherry_pick_note(message.trim()));
+    let mut text = String::with_capacity(message.len().min(LONGEST_TEXT));
+    let mut in_trailer = false;
+    for (number, line) in message.split_inclusive('\n').enumerate() {
+        let is_folded = in_trailer && line.starts_with([' ', '\t']) && line.contains('@');
+        in_trailer = number > 0 && (is_folded || names_a_person(line));
+        if !in_trailer {
+            text.push_str(first_characters(line, LONGEST_TEXT));
+        }
+        if text.len() >= 4 * LONGEST_TEXT {
+            break;
+        }
+    }
+    text.truncate(text.trim_end().len());
+    for (number, subject) in brought_in.iter().enumerate() {
+        text.push_str(if number == 0 { "\n\n* " } else { "\n* " });
+        text.push_str(&without_comments(subject));
+    }
+    text.truncate(first_characters(&text, LONGEST_TEXT).len());
+    text
+}
+
+fn without_comments(mut message: &str) -> Cow<'_, str> {
+    let mut kept = String::new();
+    while message.contains("<!--")
+        && let Some((before, rest)) = message.split_once("<!--")
+        && let Some((_, after)) = rest.split_once("-->")
+    {
+        kept.push_str(before);
+        message = after;
+    }
+    if kept.is_empty() { message.into() } else { (kept + message).into() }
+}
+
+/// Drops the last paragraph if it is all `Key: value` lines, as git's trailers are.
+fn without_closing_trailers(message: &str) -> &str {
+    let (mut end, mut top_is_trailer) = (message.len(), false);
+    for line in message.split_inclusive('\n').rev() {
+        if line.trim_ascii().is_empty() {
+            return if top_is_trailer { &message[..end] } else { message };
+        }
+        top_is_trailer = trailer(line).is_some_and(|(key, _)| !key.contains(' '));
+        if !top_is_trailer && !line.starts_with([' ', '\t']) && !line.starts_with(CHERRY_PICK_NOTE) {
+            break;
+        }
+        end -= line.len();
+    }
+    message
+}
+
+fn trailer(line: &str) -> Option<(&str, &str)> {
+    let end =
+        line.bytes().take(40).position(|byte| !byte.is_ascii_alphanumeric() && !b"-_ ".contains(&byte))?;
+    let (key, value) = (&line[..end], line[end..].strip_prefix(':')?);
+    (key.starts_with(|c: char| c.is_ascii_alphabetic()) && !value.starts_with([':', '/']))
+        .then_some((key, value))
+}
+
+/// Squashed commits leave such trailers in the middle of a message.
+fn names_a_person(line: &str) -> bool {
+    trailer(line.trim_start_matches([' ', '\t', '*', '-'])).is_some_and(|(key, value)| {
+        let key = key.trim_end().to_ascii_lowercase();
+        key.ends_with("-by")
+            || key.ends_with(" by") && key.matches(' ').count() <= 2
+            || matches!(key.as_str(), "cc" | "author" | "reviewer" | "reviewers" | "thanks-to")
+            || !key.contains(' ')
+                && value.split_whitespace().any(|word| {
+                    word.find('@').is_some_and(|at| at > 0 && word[at..].contains('.')) && !word.contains('/')
+                })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn trailers_and_comments_are_not_labelled() {
+        for (message, text) in [
+            ("fix: typo", "fix: typo"),
+            ("Add x\n\nBody.\n\nFixes: abc\nSigned-off-by: A\n B <a@example.com>", "Add x\n\nBody."),
+            ("Add x\r\n\r\nChange-Id: I12\r\n(cherry picked from commit 12)", "Add x"),
+            ("Squash\n\n    Author: A <a@example.com>\n    Tested-by: B\n    Add y", "Squash\n\n    Add y"),
+            (
+                "Add x <!-- a\ntemplate -->now\n\nNote: kept,\nas it is prose",
+                "Add x now\n\nNote: kept,\nas it is prose",
+            ),
+            ("Add x\n\nhttps://example.com/1", "Add x\n\nhttps://example.com/1"),
+        ] {
+            assert_eq!(text_to_label(message, &[]), text);
+        }
+    }
+
+    #[test]
+    fn long_text_is_cut_between_characters() {
+        assert_eq!(text_to_label(&"é".repeat(5000), &[]), "é".repeat(1000));
+    }
+}

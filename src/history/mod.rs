@@ -1,0 +1,33 @@
+//! Opening repositories, and selecting and reading their commits.
+
+pub mod authors;
+mod commit;
+pub mod dates;
+pub mod folders;
+mod git;
+mod merges;
+pub mod message;
+pub mod releases;
+mod repository;
+mod selection;
+mod twins;
+mod walk;
+
+use git2::{ObjectFormat, Oid};
+
+pub use authors::Author;
+pub use commit::{Commit, Date};
+pub use git::Git;
+pub use repository::Repository;
+pub use selection::{Coverage, Sample, Selection, UnknownRevision};
+pub use twins::Twins;
+
+/// A full SHA-1 or SHA-256 id.
+pub fn parse_id(hex: &str) -> Option<Oid> {
+    let format = match hex.len() {
+        40 => ObjectFormat::Sha1,
+        64 => ObjectFormat::Sha256,
+        _ => return None,
+    };
+    Oid::from_str_ext(hex, format).ok()
+}

@@ -1,0 +1,226 @@
+//! A run with an LLM: gathers the open commits, hands them to the policy, and stores its decisions.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::asking::{Asker, Bill, Message, Progress};
+use super::ledger::{Admitted, Ledger, Slot};
+use super::models::{self, Learnt};
+use super::{Job, Summary};
+use crate::cascade::{Decision, Entry, Policy, Pool, Question};
+use crate::classifier::{Classifier, Evidence};
+use crate::history::Coverage;
+use crate::llm::Llm;
+use crate::store::{AnswerKey, Run, Source, Verdict};
+
+const UNANSWERED_NAMED: usize = 10;
+/// A dry run reads the size of a request off this many likely questions.
+const ESTIMATED_FROM: usize = 2000;
+
+pub struct Settling<'a> {
+    pub llm: Llm<'a>,
+    pub policy: Policy,
+    pub max_asks: Option<usize>,
+}
+
+/// What a run would do. Each pair is the least and the most that it expects.
+#[derive(Serialize)]
+pub struct Preview {
+    pub commits: usize,
+    pub open: usize,
+    pub questions: [usize; 2],
+    pub requests: [usize; 2],
+    pub tokens: [usize; 2],
+    pub request: Option<String>,
+}
+
+struct Gathered {
+    ledger: Ledger,
+    coverages: Vec<Coverage>,
+    pool: Pool<Evidence>,
+    /// One for each of the pool's commits, with the label that it had.
+    slots: Vec<(Slot, Option<Verdict>)>,
+    /// One for each of the pool's questions.
+    messages: Vec<Message>,
+}
+
+impl Settling<'_> {
+    /// Whether a label is already all that this run would make of it.
+    fn accepts(&self, verdict: &Verdict) -> bool {
+        // An imported label may name no model.
+        let same_model = verdict.run.model.as_ref().is_none_or(|model| *model == self.llm.model);
+        match (verdict.source, self.policy) {
+            (Source::Guess, _) => false,
+            (Source::Classifier, Policy::Audit(wanted)) => {
+                same_model && verdict.run.promise.is_some_and(|made| made.covers(wanted))
+            }
+            _ => same_model,
+        }
+    }
+
+    fn gather(&self, job: &Job, classifier: &Classifier) -> Result<Gathered> {
+        let mut ledger = Ledger::new(job);
+        let mut pool = Pool { commits: Vec::new(), questions: Vec::new() };
+        let (mut slots, mut messages) = (Vec::new(), Vec::<Message>::new());
+        let mut places: HashMap<AnswerKey, usize> = HashMap::default();
+        let coverages = job.each(|seen| {
+            let commit = seen.commit;
+            let Admitted::Undecided(slot, old) = ledger.admit(job, seen) else { return Ok(()) };
+            if let Some(old) = old.as_ref().filter(|old| self.accepts(old)) {
+                ledger.keep(&slot, old);
+                return Ok(());
+            }
+            let text = commit.text();
+            let key = AnswerKey::new(&job.task, &self.llm.model, &text);
+            let question = *places.entry(key).or_insert(messages.len());
+            if question == messages.len() {
+                let stored = stored_answer(job, key)?;
+                let known = stored.filter(|answer| answer.1).map(|answer| answer.0);
+                pool.questions.push(Question { evidence: classifier.observe(&text), known });
+                messages.push(Message {
+                    text,
+                    key,
+                    owners: Default::default(),
+                    pending: stored.map(|answer| answer.0),
+                });
+            }
+            let owners = &mut messages[question].owners;
+            if owners.last() != Some(&(slot.project as u32)) {
+                owners.push(slot.project as u32);
+            }
+            pool.commits.push(Entry { id: commit.id.as_bytes().into(), question });
+            slots.push((slot, old));
+            Ok(())
+        })?;
+        Ok(Gathered { ledger, coverages, pool, slots, messages })
+    }
+
+    pub fn preview(&self, job: &Job, learnt: &Learnt) -> Result<Preview> {
+        let Gathered { ledger, pool, messages, .. } = self.gather(job, &learnt.classifier)?;
+        let forecast = self.policy.forecast(&pool, &learnt.classifier);
+        let unknown =
+            || messages.iter().zip(&pool.questions).filter(|(_, question)| question.known.is_none());
+        let pending = unknown().filter(|(message, _)| message.pending.is_some()).count();
+        let questions = [forecast.fewest, forecast.most]
+            .map(|count| count.min(self.max_asks.unwrap_or(count)).saturating_sub(pending));
+        let likely = forecast
+            .likely
+            .iter()
+            .map(|&question| &messages[question])
+            .filter(|message| message.pending.is_none());
+        let texts: Vec<&str> =
+            likely.take(questions[1].min(ESTIMATED_FROM)).map(|message| message.text.as_str()).collect();
+        let usage = self.llm.estimate(&texts);
+        let scaled = |amount: usize, questions: usize| (amount * questions).div_ceil(texts.len().max(1));
+        // Each round can end on a request that is not full.
+        let spare_requests = if questions[0] == questions[1] { 0 } else { 2 + questions[1] / 320 };
+        Ok(Preview {
+            commits: ledger.summary.commits + pool.commits.len(),
+            open: pool.commits.len(),
+            questions,
+            requests: [
+                scaled(usage.requests, questions[0]),
+                scaled(usage.requests, questions[1]) + spare_requests,
+            ],
+            tokens: [
+                scaled(usage.tokens(), questions[0]) * 4 / 5,
+                scaled(usage.tokens(), questions[1]) * 6 / 5,
+            ],
+            request: self.llm.show(&texts),
+        })
+    }
+
+    pub fn run(&self, job: &mut Job, learnt: Learnt, progress: &dyn Progress) -> Result<Summary> {
+        let mut classifier = learnt.classifier;
+        let Gathered { mut ledger, coverages, pool, slots, messages } = self.gather(job, &classifier)?;
+        let stores = job.projects.iter_mut().map(|project| &mut project.store).collect();
+        let mut asker = Asker {
+            task: &job.task,
+            llm: &self.llm,
+            stores,
+            messages: &messages,
+            progress,
+            bill: Bill::default(),
+        };
+        let outcome = self.policy.run(&pool, &mut classifier, &mut asker, self.max_asks)?;
+        let Bill { asked, reclaimed, usage } = asker.bill;
+
+        let model = Some(self.llm.model.clone());
+        let answered = Arc::new(Run { model: model.clone(), ..Run::default() });
+        let trusted = Arc::new(Run {
+            model: model.clone(),
+            promise: outcome.promise,
+            correction: outcome.correction,
+            classifier: None,
+        });
+        let mut answers = vec![None; messages.len()];
+        let mut unsettled = 0;
+        for ((decision, entry), (slot, old)) in outcome.decisions.iter().zip(&pool.commits).zip(&slots) {
+            match decision {
+                Decision::Answered(label) => {
+                    answers[entry.question] = Some(*label);
+                    ledger.put(slot, Verdict::certain(*label, Source::Llm, &answered));
+                }
+                Decision::Trusted(probabilities) => {
+                    ledger.put(slot, Verdict::predicted(probabilities, Source::Classifier, &trusted))
+                }
+                Decision::Guessed(probabilities) => {
+                    unsettled += 1;
+                    match old.as_ref().filter(|old| old.source > Source::Guess) {
+                        // A label that was paid for is better than a guess, and says where it came from.
+                        Some(old) => ledger.keep(slot, old),
+                        None if classifier.can_guess() => ledger
+                            .put(slot, Verdict::predicted(probabilities, Source::Guess, &Arc::default())),
+                        None => ledger.leave_unlabelled(slot),
+                    }
+                }
+            }
+        }
+        ledger.summary = Summary {
+            model,
+            open: slots.len(),
+            asked,
+            reclaimed: reclaimed + pool.questions.iter().filter(|question| question.known.is_some()).count(),
+            usage,
+            promise: outcome.promise.filter(|_| !slots.is_empty()),
+            unsettled,
+            unanswered: outcome.unanswered.len(),
+            unanswered_commits: outcome
+                .unanswered
+                .iter()
+                .take(UNANSWERED_NAMED)
+                .map(|&commit| slots[commit].0.id.to_string())
+                .collect(),
+            problem: self.llm.last_problem(),
+            capped: outcome.capped,
+            ..ledger.summary
+        };
+        ledger.commit(job, &coverages, |project| {
+            let owned = messages
+                .iter()
+                .zip(&answers)
+                .filter_map(|(message, label)| message.answer_for(project, (*label)?));
+            let lesson: Vec<_> = owned.collect();
+            if lesson.is_empty() {
+                return Ok(());
+            }
+            job.projects[project].store.put_lesson(&job.task, &lesson)?;
+            models::save(&job.task, &job.projects, &classifier)
+        })
+    }
+}
+
+/// The answer that any of the job's stores has, and whether its run has ended.
+fn stored_answer(job: &Job, key: AnswerKey) -> Result<Option<(usize, bool)>> {
+    let mut found = None;
+    for project in &job.projects {
+        found = found
+            .into_iter()
+            .chain(project.store.answer(&job.task, key)?)
+            .max_by_key(|answer: &(usize, bool)| answer.1);
+    }
+    Ok(found)
+}

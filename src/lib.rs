@@ -1,0 +1,18 @@
+//! The library behind `git label-commits`. `docs/architecture.md` is its map.
+//!
+//! It is public for the binary, the tests and the benchmarks, and is not a stable interface.
+
+pub mod cascade;
+pub mod classifier;
+pub mod cli;
+pub mod draw;
+pub mod exchange;
+mod files;
+pub mod fraction;
+pub mod history;
+mod job;
+pub mod llm;
+mod report;
+mod store;
+pub mod task;
+mod text;

@@ -1,0 +1,121 @@
+//! One pass over a job's commits, keeping what any breakdown of them needs.
+
+use anyhow::{Result, bail, ensure};
+use foldhash::HashMap;
+use git2::Oid;
+
+use super::shares::{Estimate, Tally};
+use crate::history::Coverage;
+use crate::history::releases::Releases;
+use crate::job::{Job, Seen};
+use crate::store::Verdict;
+
+pub(super) struct Entry {
+    pub id: Oid,
+    /// Months since the year 0.
+    pub month: i32,
+    pub author: u32,
+    pub verdict: Option<Verdict>,
+}
+
+/// One repository's part.
+pub(super) struct Part<'a> {
+    pub entries: Vec<Entry>,
+    pub coverage: Coverage,
+    pub releases: Option<(Releases<'a>, Vec<String>)>,
+    pub first_parents_of_merges: HashMap<Oid, Oid>,
+}
+
+pub struct Census<'a> {
+    pub(super) job: &'a Job,
+    pub(super) parts: Vec<Part<'a>>,
+    pub authors: Vec<String>,
+    pub bots_left_out: usize,
+    pub overall: Estimate,
+}
+
+/// Which tags are releases.
+#[derive(Clone, Copy)]
+pub enum Tags<'a> {
+    NotNeeded,
+    MainFamily,
+    Matching(&'a str),
+}
+
+impl<'a> Census<'a> {
+    /// `also` sees each commit that counts.
+    pub fn take(job: &'a Job, tags: Tags, mut also: impl FnMut(&Seen)) -> Result<Self> {
+        let mut parts = Vec::new();
+        for project in &job.projects {
+            let releases = match tags {
+                Tags::NotNeeded => None,
+                Tags::MainFamily => Some(Releases::new(&project.repository, None)?),
+                Tags::Matching(glob) => Some(Releases::new(&project.repository, Some(glob))?),
+            };
+            let releases = releases.map(|releases| (releases, Vec::new()));
+            parts.push(Part {
+                entries: Vec::new(),
+                coverage: Coverage::default(),
+                releases,
+                first_parents_of_merges: HashMap::default(),
+            });
+        }
+        let (mut authors, mut places, mut bots_left_out) = (Vec::new(), HashMap::<String, u32>::default(), 0);
+        let mut tallies = vec![Tally::new(job.task.labels.len()); parts.len()];
+        let coverages = job.each(|seen| {
+            let (part, commit) = (&mut parts[seen.project], seen.commit);
+            if let Some((releases, _)) = &mut part.releases {
+                releases.note(commit);
+            }
+            if seen.author.is_bot && !job.include_bots {
+                bots_left_out += 1;
+                return Ok(());
+            }
+            also(&seen);
+            if commit.is_merge() {
+                part.first_parents_of_merges.insert(commit.id, commit.parents[0]);
+            }
+            let author = places.get(&seen.author.name).copied().unwrap_or_else(|| {
+                authors.push(seen.author.name.clone());
+                *places.entry(seen.author.name.clone()).or_insert(authors.len() as u32 - 1)
+            });
+            let day = commit.date.day();
+            let month = i32::from(day.year()) * 12 + i32::from(day.month()) - 1;
+            tallies[seen.project].add(seen.verdict.as_ref(), 1.0);
+            part.entries.push(Entry { id: commit.id, month, author, verdict: seen.verdict });
+            Ok(())
+        })?;
+        for (place, (part, coverage)) in parts.iter_mut().zip(&coverages).enumerate() {
+            ensure!(
+                !coverage.is_cut_off,
+                "{} is a shallow clone and the selection runs into its boundary, so the shares would be wrong.\n\
+                 Run `git fetch --unshallow`, or select only what the clone holds, as with --since or -n",
+                job.name_of(place)
+            );
+            part.coverage = *coverage;
+            if let Some((releases, names)) = &mut part.releases {
+                *names = releases.assign()?;
+            }
+        }
+        let overall = Estimate::of(&job.task.labels, tallies.iter().zip(&coverages));
+        match (overall.is_empty(), overall.is_partial()) {
+            (false, _) => Ok(Self { job, parts, authors, bots_left_out, overall }),
+            (true, true) => bail!(
+                "no selected commit has a label for the task '{}' yet; run `git label-commits` first",
+                job.task.name
+            ),
+            (true, false) if bots_left_out > 0 => {
+                bail!("every selected commit is a bot's; --include-bots counts them")
+            }
+            (true, false) => bail!("no commits are selected"),
+        }
+    }
+
+    pub fn has_releases(&self) -> bool {
+        self.parts.iter().any(|part| part.releases.as_ref().is_some_and(|(_, names)| !names.is_empty()))
+    }
+
+    pub fn is_sampled(&self) -> bool {
+        self.job.selection.sample.is_some()
+    }
+}

@@ -1,0 +1,11 @@
+//! Where the work goes: shares with their intervals, by period, release, author, directory or
+//! repository, as numbers and as a page.
+
+pub mod census;
+mod grouping;
+pub mod page;
+pub mod shares;
+pub mod table;
+mod trend;
+
+pub use grouping::{Breakdown, Grouping};
