@@ -6,13 +6,15 @@ use anyhow::Result;
 use super::plan::{self, Plan, Risk, Target};
 use super::session::{Session, Status, initial_statuses};
 use super::{Correction, Forecast, Learner, Outcome, Pool, Promise, ROUND};
-use crate::classifier::{Scores, likeliest, tune};
+use crate::classifier::{Scores, likeliest};
 use crate::draw::Draws;
 
 /// Rounds grow with the history, so that rescoring it stays linear.
 const ROUNDS_PER_HISTORY: usize = 40;
 /// A smaller round is not worth the wait for its answers.
 const SMALLEST_ROUND: usize = 40;
+/// The share of the expected doubtful commits to ask about before the classifier is frozen.
+const LEARNT_BEFORE_AUDIT: f64 = 0.75;
 
 /// An open commit, as the classifier sees it now.
 struct Ranked {
@@ -133,10 +135,9 @@ fn learn<L: Learner>(session: &mut Session<L>, target: Target) -> Result<Option<
         let mut size = round;
         // With too few questions left for an audit, they are best spent on the doubtful commits.
         if let Some(plan) = plan.filter(|_| expected <= session.asks_left) {
-            let share = tune("SHARE", 0.75) as f64;
-            let due = share * (session.asked as f64 + plan.doubtful) - session.asked as f64;
+            let due = LEARNT_BEFORE_AUDIT * (session.asked as f64 + plan.doubtful) - session.asked as f64;
             size = round.min(due as usize);
-            if size < tune("SMALL", SMALLEST_ROUND as f32) as usize {
+            if size < SMALLEST_ROUND {
                 return Ok(Some((ranking, plan)));
             }
         }

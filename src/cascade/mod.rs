@@ -37,8 +37,7 @@ impl Learner for Classifier {
     }
 
     fn learn(&mut self, lessons: &[(&Evidence, usize)]) {
-        lessons.iter().for_each(|&(evidence, label)| Classifier::learn(self, evidence, label));
-        self.recalibrate();
+        self.learn(lessons);
     }
 
     fn warm_up_left(&self) -> usize {

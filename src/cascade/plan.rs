@@ -2,11 +2,11 @@
 
 use statrs::distribution::{DiscreteCDF, Hypergeometric, Poisson};
 
-use crate::classifier::tune;
-
 /// The expected cost is summed over this many stretches of the pool.
 const STRETCHES: usize = 200;
 const MOST_TOLERATED: usize = 400;
+/// Factors on the expected mistakes, from hopeful to wary.
+const READINGS: [f64; 3] = [0.75, 1.0, 1.5];
 
 /// What an audit has to establish.
 #[derive(Clone, Copy)]
@@ -92,9 +92,8 @@ pub fn cheapest(risks: &[Risk], target: Target) -> Option<Plan> {
 }
 
 /// The chance that the sample shows over `tolerated` mistakes where `expected` are expected.
-/// It is averaged over a hopeful and a wary reading, since the probabilities are only estimates.
+/// It is averaged over several readings, since the probabilities are only estimates.
 fn chance_of_more(tolerated: usize, expected: f64) -> f64 {
-    let readings = [tune("LOW", 0.75) as f64, tune("MID", 1.0) as f64, tune("HIGH", 1.5) as f64];
     let chance = |reading| Poisson::new(expected * reading).map_or(0.0, |found| found.sf(tolerated as u64));
-    readings.into_iter().map(chance).sum::<f64>() / readings.len() as f64
+    READINGS.into_iter().map(chance).sum::<f64>() / READINGS.len() as f64
 }

@@ -20,15 +20,6 @@ use scaler::Scaler;
 
 use crate::task::Task;
 
-pub fn tune(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|x| x.0 == name).map_or(default, |x| x.1)
-}
-
 /// A number for each of a task's labels.
 pub type Scores = SmallVec<[f32; 8]>;
 
@@ -36,6 +27,10 @@ pub type Scores = SmallVec<[f32; 8]>;
 const WARM_UP: usize = 50 + 10;
 /// A person corrects few commits, so each correction is learnt this many times over.
 const CORRECTION_REPEATS: usize = 3;
+/// This and the weights below were chosen on repositories held out of the training set.
+const LEARNING_RATE: f32 = 0.3;
+const BIAS_WEIGHT: f32 = 0.3;
+const LOG_ODDS_WEIGHT: f32 = 0.1;
 
 pub fn softmax(scores: &[f32]) -> Scores {
     let highest = scores.iter().copied().fold(f32::MIN, f32::max);
@@ -108,28 +103,24 @@ impl Classifier {
     pub fn observe(&self, text: &str) -> Evidence {
         let mut features = features::extract(text);
         let mut prior = Scores::from_elem(0.0, self.label_count());
-        let mut summary: SmallVec<[f32; 1 + HIDDEN + 8]> = SmallVec::from_slice(&[tune("BIASF", 0.3)]);
+        let mut summary: SmallVec<[f32; 17]> = SmallVec::from_slice(&[BIAS_WEIGHT]);
         if let Some(network) = &self.network {
-            let sums = network.run(&features);
-            let probabilities = softmax(&sums[HIDDEN..]);
+            let probabilities = softmax(&network.run(&features)[HIDDEN..]);
             if let Some(meanings) = &self.meanings {
                 meanings.iter().zip(&probabilities).for_each(|(&label, p)| prior[label] += p);
                 prior.iter_mut().for_each(|p| *p = libm::logf(p.max(1e-9)));
             }
             // The network's view of the commit lets a few answers teach about a whole kind.
-            let (odds, hid, pw) = if self.meanings.is_some() {
-                (tune("ODDS", 0.05), tune("HID", 0.1), tune("PW", 0.5))
-            } else {
-                (tune("UODDS", 0.2), tune("UHID", 0.1), tune("UPW", 0.5))
-            };
-            summary.extend(probabilities.iter().map(|p| odds * (libm::logf((p + 1e-3) / (1.001 - p)) + 3.0)));
-            if pw > 0.0 {
-                summary.extend(probabilities.iter().map(|p| pw * p));
-            }
-            if hid > 0.0 {
-                summary.extend(sums[..HIDDEN].iter().map(|unit| hid * unit));
-            }
+            // It counts for less where the network already gives the prior.
+            let weight = if self.meanings.is_some() { 0.5 } else { 1.0 };
+            let centred_log_odds = |p: f32| libm::logf((p + 1e-3) / (1.001 - p)) + 3.0;
+            summary.extend(
+                probabilities
+                    .iter()
+                    .flat_map(|&p| [weight * p, weight * LOG_ODDS_WEIGHT * centred_log_odds(p)]),
+            );
         }
+        features.reserve_exact(summary.len());
         features.extend(summary.into_iter().zip(0..).map(|(value, key)| Feature { key, value }));
         Evidence { features, prior }
     }
@@ -149,31 +140,34 @@ impl Classifier {
         self.predict(&self.observe(text))
     }
 
-    /// Learns an LLM's answer. The scaler gets the score from before, which is an honest one.
-    pub fn learn(&mut self, evidence: &Evidence, label: usize) {
-        let scores = self.scores(evidence);
-        self.refine(evidence, &scores, label);
-        self.state.scaler.record(scores, label);
-        self.state.answers += 1;
+    /// Learns a round of the LLM's answers, and brings the probabilities in line with them.
+    pub fn learn(&mut self, lessons: &[(&Evidence, usize)]) {
+        for &(evidence, label) in lessons {
+            // The scaler gets the score from before the answer is learnt, which is an honest one.
+            let scores = self.refine(evidence, label);
+            self.state.scaler.record(scores, label);
+        }
+        for &(evidence, label) in lessons {
+            self.refine(evidence, label);
+        }
+        self.state.answers += lessons.len();
+        self.state.scaler.fit();
     }
 
     /// Learns a person's label. People pick out mistakes, so the scaler does not see these.
     pub fn learn_correction(&mut self, evidence: &Evidence, label: usize) {
         for _ in 0..CORRECTION_REPEATS {
-            self.refine(evidence, &self.scores(evidence), label);
+            self.refine(evidence, label);
         }
         self.state.answers += 1;
     }
 
-    fn refine(&mut self, evidence: &Evidence, scores: &[f32], label: usize) {
-        let mut errors = softmax(scores);
+    /// One step towards `label`. Returns the scores from before it.
+    fn refine(&mut self, evidence: &Evidence, label: usize) -> Scores {
+        let scores = self.scores(evidence);
+        let mut errors = softmax(&scores);
         errors[label] -= 1.0;
-        let rate = if self.meanings.is_some() { tune("RATE", 0.3) } else { tune("URATE", 0.5) };
-        self.state.regression.learn(&evidence.features, &errors, rate);
-    }
-
-    /// Brings the probabilities in line with the answers learnt so far.
-    pub fn recalibrate(&mut self) {
-        self.state.scaler.fit();
+        self.state.regression.learn(&evidence.features, &errors, LEARNING_RATE);
+        scores
     }
 }

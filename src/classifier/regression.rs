@@ -3,10 +3,12 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{features::Feature, network::add_scaled, tune};
+use super::{features::Feature, network::add_scaled};
 
 /// Each update also pulls the weights that it touches this far towards zero.
 const DECAY: f32 = 0.002;
+/// Where AdaGrad's sums start.
+const DAMPING: f32 = 1.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Regression {
@@ -31,11 +33,10 @@ impl Regression {
     /// `errors` holds each label's probability, less one for the right label.
     pub fn learn(&mut self, features: &[Feature], errors: &[f32], rate: f32) {
         let size: f32 = errors.iter().map(|error| error * error).sum();
-        let damping = tune("DAMP", 1.0);
         for feature in features {
             let offset = *self.offsets.entry(feature.key).or_insert_with(|| {
                 let offset = self.rows.len();
-                self.rows.push(damping);
+                self.rows.push(DAMPING);
                 self.rows.resize(offset + 1 + errors.len(), 0.0);
                 offset as u32
             }) as usize;

@@ -4,11 +4,14 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Scores, softmax, tune};
+use super::{Scores, softmax};
 
 /// Older answers describe a classifier that has since changed.
 const REMEMBERED: usize = 2000;
 const FITTING_PASSES: usize = 12;
+/// Of the priors. Most answers are about doubtful commits, which say little about the slope.
+const SLOPE_PRECISION: f32 = 60.0;
+const BIAS_PRECISION: f32 = 4.0;
 
 /// An answer, with what the classifier said before it learnt from it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,11 +53,10 @@ impl Scaler {
     /// Fits the recorded trials by damped Newton steps. A normal prior around "no change"
     /// keeps a handful of answers from swinging the result.
     pub fn fit(&mut self) {
-        let (slope_precision, bias_precision) = (tune("SP", 16.0), 4.0);
         for _ in 0..FITTING_PASSES {
-            let mut slope = (slope_precision * (self.slope - 1.0), slope_precision);
+            let mut slope = (SLOPE_PRECISION * (self.slope - 1.0), SLOPE_PRECISION);
             let mut biases: Vec<_> =
-                self.biases.iter().map(|bias| (bias_precision * bias, bias_precision)).collect();
+                self.biases.iter().map(|bias| (BIAS_PRECISION * bias, BIAS_PRECISION)).collect();
             for trial in &self.trials {
                 let probabilities = self.probabilities(&trial.scores);
                 let mean: f32 = probabilities.iter().zip(&trial.scores).map(|(p, score)| p * score).sum();

@@ -109,8 +109,8 @@ fn explain_commit(
     let label = verdict.as_ref().map_or(likeliest(&probabilities).0, |verdict| verdict.label);
     let then = verdict
         .and_then(|verdict| verdict.confidence())
-        .map(|confidence| format!("{} when it was decided; ", percent(confidence)));
-    let now = percent(probabilities[label].into());
+        .map(|confidence| format!("{} when it was decided; ", probability(confidence)));
+    let now = probability(probabilities[label].into());
     writeln!(
         out,
         "Probability  {}{now} for {}, by today's classifier",
@@ -135,6 +135,11 @@ fn explain_commit(
         "Against      {}",
         list(&mut weights.iter().rev().filter(|weight| weight.push <= -SLIGHTEST_PUSH))
     )?)
+}
+
+/// The classifier is never certain, so rounding must not say that it is.
+fn probability(value: f64) -> String {
+    percent(value.clamp(0.001, 0.999))
 }
 
 fn decider(verdict: &Verdict) -> String {

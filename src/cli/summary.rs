@@ -11,7 +11,9 @@ use crate::job::Summary;
 use crate::llm::Usage;
 use crate::report::table::bots_note;
 use crate::store::Source;
-use crate::text::{counted, number, percent};
+use crate::text::{counted, inert, number, percent};
+
+const SUGGESTED_MODEL: &str = "openai/gpt-6-luna";
 
 pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> Result<()> {
     if summary.commits == 0 {
@@ -40,9 +42,30 @@ pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> R
         .chain(caveats(summary))
         .try_for_each(|sentence| paragraph(out, &sentence))?;
     if summary.model.is_none() && summary.sources.contains_key(&Source::Guess) {
-        writeln!(out, "  git label-commits --model openai/gpt-6-luna")?;
+        writeln!(out, "  {}", inert(&command_with_llm()))?;
     }
     Ok(())
+}
+
+/// The user's own command, so that following the hint asks about no more than they selected.
+fn command_with_llm() -> String {
+    let typed: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let (flags, paths) = typed.split_at(typed.iter().position(|word| word == "--").unwrap_or(typed.len()));
+    // Beside --offline, the flags could name an LLM of their own, or hold a secret.
+    let names_llm =
+        |word: &String| ["--model", "--command", "--base-url"].iter().any(|flag| word.starts_with(flag));
+    let flags = flags
+        .iter()
+        .take_while(|word| !names_llm(word))
+        .filter(|&word| word != "--offline")
+        .map(String::as_str);
+    let words = ["git", "label-commits"]
+        .into_iter()
+        .chain(flags)
+        .chain(["--model", SUGGESTED_MODEL])
+        .chain(paths.iter().map(String::as_str));
+    shell_words::join(words)
 }
 
 fn sources(summary: &Summary) -> String {

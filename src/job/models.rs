@@ -14,8 +14,8 @@ use crate::task::Task;
 pub const BUILTIN: &str = "builtin";
 pub const NONE: &str = "none";
 const LARGEST_MODEL: u64 = 64 << 20;
-/// While it relearns, the scaler is refitted about as often as a run would refit it.
-const REFIT_EVERY: usize = 1000;
+/// Answers are learnt again in rounds of this many.
+const ROUND: usize = 1000;
 
 fn saved_path(name: &str) -> Result<PathBuf> {
     Ok(files::user_folders()?.data_dir().join("classifiers").join(format!("{name}.model")))
@@ -147,9 +147,9 @@ fn relearn(job: &Job, classifier: &mut Classifier) -> Result<bool> {
         .map(|(_, lesson)| lesson)
         .filter(|lesson| seen.insert((&lesson.text, lesson.label)))
         .collect();
-    for round in lessons.chunks(REFIT_EVERY) {
-        round.iter().for_each(|lesson| classifier.learn(&classifier.observe(&lesson.text), lesson.label));
-        classifier.recalibrate();
+    for round in lessons.chunks(ROUND) {
+        let evidence: Vec<_> = round.iter().map(|lesson| classifier.observe(&lesson.text)).collect();
+        classifier.learn(&evidence.iter().zip(round.iter().map(|lesson| lesson.label)).collect::<Vec<_>>());
     }
     for lesson in &corrections {
         classifier.learn_correction(&classifier.observe(&lesson.text), lesson.label);
