@@ -14,7 +14,7 @@ const ROUNDS_PER_HISTORY: usize = 40;
 /// A smaller round is not worth the wait for its answers.
 const SMALLEST_ROUND: usize = 40;
 /// The share of the expected doubtful commits to ask about before the classifier is frozen.
-const LEARNT_BEFORE_AUDIT: f64 = 0.75;
+const LEARNT_BEFORE_AUDIT: f64 = 0.65;
 
 /// An open commit, as the classifier sees it now.
 struct Ranked {
