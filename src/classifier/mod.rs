@@ -53,6 +53,13 @@ pub struct Evidence {
     prior: Scores,
 }
 
+impl Evidence {
+    /// Worth the time when a whole history's evidence is kept.
+    pub fn compacted(self) -> Self {
+        Self { features: self.features.to_vec(), ..self }
+    }
+}
+
 /// Everything learnt from answers.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct State {
@@ -120,7 +127,6 @@ impl Classifier {
                     .flat_map(|&p| [weight * p, weight * LOG_ODDS_WEIGHT * centred_log_odds(p)]),
             );
         }
-        features.reserve_exact(summary.len());
         features.extend(summary.into_iter().zip(0..).map(|(value, key)| Feature { key, value }));
         Evidence { features, prior }
     }

@@ -46,7 +46,7 @@ pub fn train(labels: &[String], lessons: &[&Lesson], start: Option<&Network>) ->
     lessons.sort_by_cached_key(|lesson| (*digest([&lesson.text]).as_bytes(), lesson.label));
     let mut examples: Vec<Example> = lessons
         .iter()
-        .map(|lesson| Example { features: features::extract(&lesson.text), label: lesson.label })
+        .map(|lesson| Example { features: features::extract(&lesson.text).to_vec(), label: lesson.label })
         .collect();
     let keys = vocabulary(&examples, start);
     let mut trainer = match start {

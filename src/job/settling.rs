@@ -79,7 +79,7 @@ impl Settling<'_> {
             if question == messages.len() {
                 let stored = stored_answer(job, key)?;
                 let known = stored.filter(|answer| answer.1).map(|answer| answer.0);
-                pool.questions.push(Question { evidence: classifier.observe(&text), known });
+                pool.questions.push(Question { evidence: classifier.observe(&text).compacted(), known });
                 messages.push(Message {
                     text,
                     key,
