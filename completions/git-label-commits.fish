@@ -1,5 +1,5 @@
 # Fish completion for `git label-commits`. Install it with:
-#   git label-commits completions fish > ~/.config/fish/completions/git-label-commits.fish
+#   git label-commits completions fish > ~/.config/fish/conf.d/git-label-commits.fish
 
 function __git_label_commits_candidates
     set -l words (commandline --current-process --tokenize --cut-at-cursor)
@@ -11,3 +11,7 @@ function __git_label_commits_candidates
 end
 
 complete --command git-label-commits --no-files --keep-order --arguments '(__git_label_commits_candidates)'
+
+# Git's completion in fish 3.6.0 never looks for other commands' scripts, so this one joins it.
+complete --command git --condition '__fish_git_using_command label-commits' --no-files --keep-order \
+    --arguments '(__git_label_commits_candidates)'

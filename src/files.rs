@@ -44,7 +44,9 @@ pub fn write_whole<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T
     let failed = || format!("cannot write {}", path.display());
     let fill_file = |file: &File| {
         let mut out = BufWriter::with_capacity(1 << 16, file);
-        let result = fill(&mut out)?;
+        let is_ours = |error: &anyhow::Error| error.is::<std::io::Error>() || error.is::<csv::Error>();
+        let result =
+            fill(&mut out).map_err(|error| if is_ours(&error) { error.context(failed()) } else { error })?;
         out.flush().with_context(failed)?;
         Ok(result)
     };

@@ -70,7 +70,10 @@ impl Ranking {
     fn sample<E>(&self, pool: &Pool<E>, size: usize) -> Vec<usize> {
         let mut frozen = blake3::Hasher::new();
         for entry in &self.0 {
-            frozen.update(&pool.commits[entry.commit].id).update(&[entry.label as u8]);
+            frozen
+                .update(&pool.commits[entry.commit].id)
+                .update(&[entry.label as u8])
+                .update(&entry.risk.doubt.to_le_bytes());
         }
         let draws = Draws::new("audit").keyed(frozen.finalize().as_bytes());
         let mut places: Vec<usize> = (0..self.0.len()).collect();

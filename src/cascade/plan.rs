@@ -5,6 +5,8 @@ use statrs::distribution::{DiscreteCDF, Hypergeometric, Poisson};
 /// The expected cost is summed over this many stretches of the pool.
 const STRETCHES: usize = 200;
 const MOST_TOLERATED: usize = 400;
+/// An audit that saves fewer questions is not worth its extra round and its uncertainty.
+const SMALLEST_SAVING: f64 = 20.0;
 /// Factors on the expected mistakes, from hopeful to wary.
 const READINGS: [f64; 3] = [0.75, 1.0, 1.5];
 
@@ -58,9 +60,13 @@ impl Plan {
     }
 }
 
-/// The audit with the fewest expected questions, or `None` if asking about everything is no
+/// The audit with the fewest expected questions, or `None` if asking about everything is hardly
 /// dearer. `risks` run from the most to the least certain commit.
 pub fn cheapest(risks: &[Risk], target: Target) -> Option<Plan> {
+    // Only an answer for each commit can show that none is wrong.
+    if target.budget == 0 {
+        return None;
+    }
     let mut mistakes = 0.0;
     let stretches: Vec<(f64, f64)> = risks
         .chunks(risks.len().div_ceil(STRETCHES).max(1))
@@ -71,7 +77,7 @@ pub fn cheapest(risks: &[Risk], target: Target) -> Option<Plan> {
         })
         .collect();
     let mut best: Option<Plan> = None;
-    let mut lowest: f64 = stretches.iter().map(|stretch| stretch.1).sum();
+    let mut lowest = stretches.iter().map(|stretch| stretch.1).sum::<f64>() - SMALLEST_SAVING;
     let tolerances = std::iter::successors(Some(0), |k| Some(k + 1 + k / 12));
     for tolerated in tolerances.take_while(|&k| k <= MOST_TOLERATED) {
         let Some(sample) =

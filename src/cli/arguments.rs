@@ -41,7 +41,6 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 pub enum Command {
     /// Label commits, and summarise them (the default)
     Label(label::Label),

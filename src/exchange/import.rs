@@ -260,7 +260,9 @@ fn is_edit(record: &Record, label: usize, stored: Option<&Verdict>) -> Result<bo
     let same_confidence = |stored: &Verdict| {
         record.confidence.zip(stored.confidence()).is_none_or(|(a, b)| (a - b).abs() <= CONFIDENCE_ROUNDING)
     };
-    let exported = stored.filter(|stored| stored.source == source && same_confidence(stored));
+    let same_model = |stored: &Verdict| record.model.is_none() || record.model == stored.run.model;
+    let exported =
+        stored.filter(|stored| stored.source == source && same_confidence(stored) && same_model(stored));
     let exported = exported.context(
         "the store has changed since this row was exported, so it is unclear whether a person edited it.\n\
          Export again, or keep only the edited rows and import them with --source person",

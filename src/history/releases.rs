@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashMapExt};
 use git2::Oid;
+use indexmap::IndexMap;
 
 use super::commit::Parents;
 use super::{Commit, Repository, parse_id};
@@ -19,7 +20,8 @@ pub struct Releases<'a> {
     repository: &'a Repository,
     /// Oldest first.
     tags: Vec<(String, Oid)>,
-    nodes: HashMap<Oid, Node>,
+    /// An entry for every commit, so it is kept dense.
+    nodes: IndexMap<Oid, Node, foldhash::fast::RandomState>,
 }
 
 impl<'a> Releases<'a> {
@@ -54,7 +56,7 @@ impl<'a> Releases<'a> {
         Ok(Self {
             repository,
             tags: dated.into_iter().map(|(_, name, id)| (name, id)).collect(),
-            nodes: HashMap::new(),
+            nodes: IndexMap::default(),
         })
     }
 

@@ -51,7 +51,8 @@ static NUMBERED_LINE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The label for each of `texts`, where the reply gives exactly one of the task's.
 pub fn parse(task: &Task, reply: &str, texts: &[&str]) -> Vec<Option<usize>> {
-    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
+    let reply =
+        reply.rsplit("</think>").next().and_then(|said| said.split("<think>").next()).unwrap_or(reply);
     let mut claims = json_claims(reply);
     if claims.is_empty() {
         claims

@@ -139,9 +139,26 @@ fn connect(folder: &Path, path: &Path, access: Access) -> Result<Connection> {
         }
         create(folder, path)?;
     }
-    let connection = Connection::open(path)?;
-    connection.busy_timeout(Duration::from_secs(60))?;
-    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
+    let versioned = |connection: Connection| {
+        connection.busy_timeout(Duration::from_secs(60))?;
+        rusqlite::Result::Ok((
+            connection.pragma_query_value(None, "user_version", |row| row.get(0))?,
+            connection,
+        ))
+    };
+    let (version, connection) = match Connection::open(path).and_then(versioned) {
+        // Even a reader must create the write-ahead log, unless it takes the file as it stands.
+        Err(error)
+            if access == Access::Read
+                && is_unwritable(&error)
+                && !path.with_extension("sqlite-wal").exists() =>
+        {
+            let address = url::Url::from_file_path(path).map_err(|()| error)?;
+            Connection::open(format!("{address}?immutable=1")).and_then(versioned)?
+        }
+        opened => opened?,
+    };
+    match version {
         VERSION => {}
         version if version > VERSION => bail!(
             "a newer git label-commits wrote it (format {version}; this one reads {VERSION}). Upgrade to use it"
@@ -184,15 +201,20 @@ fn initialise(connection: Connection) -> Result<Connection> {
 const DAMAGED: &str = "The store (label-commits/store.sqlite in the git directory) was left as it is. \
                        Restore it from a backup, or move it aside to start afresh";
 
+fn is_unwritable(error: &rusqlite::Error) -> bool {
+    matches!(
+        error.sqlite_error_code(),
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied)
+    )
+}
+
 /// The next step after an error from SQLite.
 pub fn advice(error: &rusqlite::Error) -> Option<&'static str> {
     Some(match error.sqlite_error_code() {
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
             "The disk may be full. Free some space and run this again; what was stored before is safe"
         }
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-            "The git directory must be writable; or work in a clone of your own"
-        }
+        _ if is_unwritable(error) => "The git directory must be writable; or work in a clone of your own",
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
             "Another program is holding the store; try again when it has finished"
         }
