@@ -40,7 +40,6 @@ fn time_git(arguments: &str) -> Cost {
     let mut command = Command::new("git");
     command.args(arguments.split_whitespace()).stdout(Stdio::null()).stderr(Stdio::null());
     let start = Instant::now();
-    #[expect(clippy::zombie_processes, reason = "wait4 waits")]
     let used = command.spawn().unwrap().wait4().unwrap();
     assert!(used.status.success(), "git {arguments} failed");
     let cpu_seconds = (used.rusage.utime + used.rusage.stime).as_secs_f64();

@@ -93,7 +93,7 @@ impl Server {
         Self::wrapped(respond, Ok)
     }
 
-    /// `wrap` may put TLS, or a proxy's handshake, around each connection.
+    /// `wrap` may put TLS around each connection.
     pub fn wrapped<S: Read + Write>(
         respond: impl Fn(&Request) -> Reply + Send + Sync + 'static,
         wrap: impl Fn(std::net::TcpStream) -> io::Result<S> + Send + Sync + 'static,
@@ -174,7 +174,7 @@ fn serve(stream: impl Read + Write, respond: &Respond, requests: &Mutex<Vec<Requ
     }
 }
 
-pub fn read_head(stream: &mut impl BufRead) -> io::Result<String> {
+fn read_head(stream: &mut impl BufRead) -> io::Result<String> {
     let mut head = String::new();
     while !head.ends_with("\r\n\r\n") {
         if stream.read_line(&mut head)? == 0 {

@@ -1,0 +1,136 @@
+//! `report`, in the terminal and as numbers.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+fn report(repo: &Repo, line: &str) -> Value {
+    repo.run(&format!("report --format json {line}")).json()
+}
+
+fn groups(repo: &Repo, line: &str) -> Vec<(String, f64)> {
+    let group =
+        |group: &Value| (group["name"].as_str().unwrap().to_owned(), group["commits"].as_f64().unwrap());
+    report(repo, line)["groups"].as_array().unwrap().iter().map(group).collect()
+}
+
+fn named<const N: usize>(groups: [(&str, f64); N]) -> Vec<(String, f64)> {
+    groups.map(|(name, commits)| (name.to_owned(), commits)).into()
+}
+
+fn true_share(changes: &[Change]) -> f64 {
+    changes.iter().filter(|change| change.work() == NEW).count() as f64 / changes.len() as f64
+}
+
+fn interval(estimate: &Value) -> std::ops::RangeInclusive<f64> {
+    estimate["shares"][0]["low"].as_f64().unwrap()..=estimate["shares"][0]["high"].as_f64().unwrap()
+}
+
+#[test]
+fn shares_have_an_interval_only_after_an_audit() {
+    let changes = history(3000, 11);
+    let (repo, server) = (Repo::new(&changes), Server::knowing(&changes, Change::work));
+    assert_has(&repo.error("report"), "run `git label-commits` first");
+    repo.run("");
+    assert!(report(&repo, "")["overall"]["shares"][0]["low"].is_null());
+    assert_has(&repo.run("report").stdout, "The figures are unchecked");
+
+    let summary = repo.ask(&server, "");
+    let overall = report(&repo, "")["overall"].clone();
+    assert_eq!(summary["overall"], overall);
+    assert!(
+        interval(&overall).contains(&true_share(&changes))
+            && interval(&overall).end() - interval(&overall).start() < 0.05,
+        "{overall}"
+    );
+
+    repo.ask(&server, "--agreement 1");
+    let exact = (true_share(&changes) * 1e4).round() / 1e4;
+    assert_eq!(interval(&report(&repo, "")["overall"]), exact..=exact);
+    let sampled = interval(&report(&repo, "--sample 300")["overall"]);
+    assert!(
+        sampled.contains(&exact) && (0.08..0.12).contains(&(sampled.end() - sampled.start())),
+        "{sampled:?}"
+    );
+}
+
+#[test]
+fn the_period_suits_the_history_and_partial_ones_are_marked() {
+    let repo = Repo::new(&history(7000, 1));
+    repo.run("-n 100");
+    assert_eq!(groups(&repo, ""), named([("2030-02", 11.0), ("2030-03", 62.0), ("2030-04", 27.0)]));
+    let chart = repo.run("report").stdout;
+    assert!(chart.contains("2030-02*") && chart.contains("2030-03 "), "{chart}");
+    repo.run("");
+    assert_eq!([&report(&repo, "")["by"], &report(&repo, "-n 3000")["by"]], ["year", "quarter"]);
+    let sheet = repo.run("report --by year --format csv").stdout;
+    assert!(
+        sheet.starts_with("year,label,commits,share,low,high,labelled,unlabelled\n2020,new development,"),
+        "{sheet}"
+    );
+}
+
+#[test]
+fn releases_go_by_ancestry_and_by_family() {
+    let repo = Repo::new(&history(10, 1));
+    repo.git("switch -qc early HEAD~9");
+    repo.with("GIT_COMMITTER_DATE", "1600000001 +0000").commit("Written early, merged late", &[]);
+    repo.git("switch -q main");
+    for (tag, back) in [
+        ("1.0.0", 8),
+        ("ignore-0.1", 7),
+        ("ignore-0.2", 6),
+        ("ignore-0.3", 5),
+        ("v1.1.0-rc1", 4),
+        ("v1.1.0", 3),
+    ] {
+        repo.git(&format!("tag -a {tag} -m release HEAD~{back}"));
+    }
+    repo.git("merge -q early");
+    repo.run("");
+    assert_eq!(groups(&repo, "--by tag"), named([("1.0.0", 2.0), ("v1.1.0", 5.0), ("unreleased", 4.0)]));
+    assert_eq!(
+        groups(&repo, "--tags ignore-*"),
+        named([("ignore-0.1", 3.0), ("ignore-0.2", 1.0), ("ignore-0.3", 1.0), ("unreleased", 6.0)])
+    );
+    assert_has(&repo.error("report --tags none-*"), "no tag of project matches");
+}
+
+#[test]
+fn a_commit_is_split_between_its_directories() {
+    let repo = Repo::new(&[]);
+    repo.commit("One", &["src/a", "src/deep/b", "docs/a"]);
+    repo.commit("Two", &["src/a"]);
+    repo.commit("Three", &["README", "LICENSE"]);
+    repo.run("");
+    assert_eq!(groups(&repo, "--by dir"), named([("src/", 1.5), ("(top level)", 1.0), ("docs/", 0.5)]));
+}
+
+#[test]
+fn bots_are_labelled_but_left_out_of_shares() {
+    let by = |name: &str| Change { author: format!("{name} <a@example.com>"), ..Change::new(name) };
+    let repo = Repo::new(&["dependabot[bot]", "github-actions", "Renovate Bot", "Abbot"].map(by));
+    assert_has(&repo.run("").stdout, "Shares leave out 3 commits by bots");
+    assert_eq!(repo.rows("").iter().filter(|row| row["bot"] == true).count(), 3);
+    let counted = |line| report(&repo, line)["overall"]["commits"].clone();
+    assert_eq!([counted(""), counted("--include-bots"), counted("--bots ^Abbot")], [1.0, 4.0, 3.0]);
+    assert_eq!(repo.rows("--author dependabot[bot]").len(), 1);
+}
+
+#[test]
+fn the_chart_fits_the_width_and_obeys_the_colour_settings() {
+    let changes = history(600, 1);
+    let repo = Repo::new(&changes);
+    repo.ask(&Server::knowing(&changes, Change::work), "");
+    repo.run("--task kind");
+    for width in [40, 80, 150] {
+        for line in ["report", "report --task kind --by author"] {
+            let chart = repo.with("COLUMNS", &width.to_string()).run(line).stdout;
+            assert_eq!(chart.lines().map(console::measure_text_width).max(), Some(width), "{chart}");
+            assert_lacks(&chart, "\u{1b}");
+        }
+    }
+    repo.git("config color.ui always");
+    assert_has(&repo.run("report").stdout, "\u{1b}[");
+    assert_lacks(&repo.with("NO_COLOR", "1").run("report").stdout, "\u{1b}");
+}
