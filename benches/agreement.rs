@@ -72,8 +72,8 @@ impl Coverage {
             (count + f64::from(share["label"] == *change.kind), total + 1.0)
         });
         self.intervals += 1;
-        // Reports round to four places.
-        self.held += usize::from((low - 1e-4..=high + 1e-4).contains(&(count / total)));
+        // Reports round to six places.
+        self.held += usize::from((low - 1e-6..=high + 1e-6).contains(&(count / total)));
         self.margins += (high - low) / 2.0;
     }
 }

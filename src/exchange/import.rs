@@ -272,12 +272,12 @@ fn is_edit(record: &Record, label: usize, stored: Option<&Verdict>) -> Result<bo
 
 /// A sheet has only the confidence, and the rest is then spread evenly.
 fn probabilities(record: &Record, label: usize, labels: usize) -> Result<Probabilities> {
-    let confidence = record.confidence.unwrap_or(1.0) as f32;
-    let spread = |other| if other == label { confidence } else { (1.0 - confidence) / (labels - 1) as f32 };
-    let values = if record.probabilities.is_empty() {
-        (0..labels).map(spread).collect()
-    } else {
-        record.probabilities.clone()
+    let values = match (&record.probabilities[..], record.confidence) {
+        ([], None) => bail!("a classifier's label needs its `confidence`, a number from 0 to 1"),
+        ([], Some(own)) => (0..labels)
+            .map(|other| if other == label { own } else { (1.0 - own) / (labels - 1) as f64 } as f32)
+            .collect(),
+        (given, _) => given.to_vec(),
     };
     let is_valid = values.len() == labels
         && values.iter().all(|p| (0.0..=1.0).contains(p))

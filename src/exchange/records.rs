@@ -67,6 +67,7 @@ impl LabelFile {
         let mut start = text.chars().filter(|character| !character.is_whitespace());
         match (start.next(), start.next()) {
             (Some('['), Some('{' | ']')) | (Some('{'), _) => each_json(&text, visit),
+            (None, _) => bail!("the file is empty"),
             _ => sheet::each(&text, task, &mut visit),
         }
     }

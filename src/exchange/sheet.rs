@@ -6,6 +6,7 @@ use csv::StringRecord;
 
 use super::hashes::looks_like_hash;
 use super::records::Record;
+use crate::fraction::Fraction;
 use crate::task::{Task, canonical};
 
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
@@ -155,7 +156,8 @@ pub fn each(
             label,
             source: owned(source),
             // Many languages write a decimal comma.
-            confidence: cell(confidence).and_then(|number| number.replace(',', ".").parse().ok()),
+            confidence: cell(confidence)
+                .and_then(|number| number.replace(',', ".").parse().ok().map(Fraction::value)),
             repo: owned(repo),
             task: owned(task_name),
             model: owned(model),

@@ -108,10 +108,8 @@ impl Estimate {
         let mut pooled = Pooled::new(labels.len());
         strata.into_iter().for_each(|(tally, coverage)| pooled.add(tally, coverage.weight()));
         let checked = pooled.total > 0.0 && pooled.unchecked <= MOST_UNCHECKED * pooled.total;
-        let amounts: Vec<f64> = (0..labels.len()).map(|label| pooled.amount(label)).collect();
-        let total = amounts.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         let share = |(label, name): (usize, &String)| {
-            let share = amounts[label] / total;
+            let share = pooled.share(label);
             let (low, high) = checked.then(|| pooled.interval(label, share)).unzip();
             let commits = rounded(pooled.counted[label]);
             Share {
@@ -141,7 +139,7 @@ impl Estimate {
 }
 
 fn rounded(value: f64) -> f64 {
-    (value * 1e4).round() / 1e4
+    (value * 1e6).round() / 1e6
 }
 
 /// Tallies added up, each scaled to the population that it was drawn from.
@@ -196,8 +194,12 @@ impl<'a> Pooled<'a> {
         }
     }
 
-    fn amount(&self, label: usize) -> f64 {
-        self.certain[label] + self.expected[label].max(0.0)
+    /// A correction can take a small group's expected count below zero; the other labels then give way.
+    fn share(&self, label: usize) -> f64 {
+        let predicted = (self.total - self.certain.iter().sum::<f64>()).max(0.0);
+        let expected: f64 = self.expected.iter().map(|amount| amount.max(0.0)).sum();
+        let part = self.expected[label].max(0.0) / expected.max(f64::MIN_POSITIVE);
+        (self.certain[label] + predicted * part) / self.total.max(f64::MIN_POSITIVE)
     }
 
     fn interval(&self, label: usize, share: f64) -> (f64, f64) {

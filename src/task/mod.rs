@@ -5,6 +5,7 @@ pub mod lookup;
 
 use anyhow::{Result, bail};
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::draw::digest;
 
@@ -119,8 +120,9 @@ impl Task {
     }
 }
 
-/// A name in lower case, with single spaces where it had spaces, hyphens or underscores.
+/// A name in lower case and in one Unicode form, with single spaces where it had spaces, hyphens or underscores.
 pub fn canonical(name: &str) -> String {
+    let name: String = name.trim_end().trim_end_matches('.').nfkc().collect();
     let words = name.split(|c: char| c.is_whitespace() || c == '-' || c == '_');
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
 }

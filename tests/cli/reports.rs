@@ -45,7 +45,7 @@ fn shares_have_an_interval_only_after_an_audit() {
     );
 
     repo.ask(&server, "--agreement 1");
-    let exact = (true_share(&changes) * 1e4).round() / 1e4;
+    let exact = (true_share(&changes) * 1e6).round() / 1e6;
     assert_eq!(interval(&report(&repo, "")["overall"]), exact..=exact);
     let sampled = interval(&report(&repo, "--sample 300")["overall"]);
     assert!(

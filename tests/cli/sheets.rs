@@ -69,6 +69,8 @@ fn an_unclear_file_names_the_line_and_imports_nothing() {
     for (text, cause) in [
         ("{a},maintenance", "pass --source"),
         ("a,b\n1,2", "found no header"),
+        ("", "the file is empty"),
+        ("hash,label,source,confidence\n{a},new,guess,n/a", "needs its `confidence`"),
         ("hash,label,Label\n", "two columns"),
         ("[{\"commit\": 1}]", "line 1"),
     ] {
