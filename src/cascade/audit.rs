@@ -15,6 +15,11 @@ const ROUNDS_PER_HISTORY: usize = 40;
 const SMALLEST_ROUND: usize = 40;
 /// The share of the expected doubtful commits to ask about before the classifier is frozen.
 const LEARNT_BEFORE_AUDIT: f64 = 0.65;
+/// The same, if the LLM draws its lines elsewhere than the classifier began with. The classifier
+/// is then too sure of itself, and has more to learn than the plan expects.
+const LEARNT_AFTER_SURPRISE: f64 = 0.95;
+/// A label's count is a surprise this many standard deviations from what was predicted.
+const SURPRISE: f32 = 4.0;
 
 /// An open commit, as the classifier sees it now.
 struct Ranked {
@@ -22,6 +27,16 @@ struct Ranked {
     probabilities: Scores,
     label: usize,
     risk: Risk,
+}
+
+impl Ranked {
+    /// Its probabilities, with the LLM's answer if there is one by now.
+    fn answer<L: Learner>(&self, session: &Session<L>) -> Option<(&Scores, usize)> {
+        match session.status(self.commit) {
+            Status::Answered(label) => Some((&self.probabilities, label)),
+            _ => None,
+        }
+    }
 }
 
 /// The open commits, from the most to the least certain.
@@ -59,6 +74,24 @@ impl Ranking {
         let mut order: Vec<&Ranked> = self.0.iter().rev().collect();
         order.sort_by(|a, b| (b.risk.doubt / b.risk.cost).total_cmp(&(a.risk.doubt / a.risk.cost)));
         order.into_iter().map(|entry| entry.commit).collect()
+    }
+
+    /// Whether the answers since this ranking was made hold far more or fewer of a label than it expected.
+    fn is_surprised_by<L: Learner>(&self, session: &Session<L>) -> bool {
+        let answers: Vec<_> = self
+            .0
+            .iter()
+            .filter_map(|entry| entry.answer(session).map(|answer| (answer, entry.risk.cost as f32)))
+            .collect();
+        (0..self.0[0].probabilities.len()).any(|label| {
+            let (mut excess, mut variance) = (0.0, 0.0);
+            // The copies of a message share one answer, so together they count once.
+            for &((p, answer), weight) in &answers {
+                excess += weight * (f32::from(answer == label) - p[label]);
+                variance += weight * p[label] * (1.0 - p[label]);
+            }
+            excess.abs() > SURPRISE * variance.sqrt()
+        })
     }
 
     fn questions(&self) -> usize {
@@ -128,6 +161,7 @@ fn is_earned<L: Learner>(session: &Session<L>, target: Target) -> bool {
 fn learn<L: Learner>(session: &mut Session<L>, target: Target) -> Result<Option<(Ranking, Plan)>> {
     let ties = tie_breakers(session.pool);
     let round = ROUND.max(ties.len() / ROUNDS_PER_HISTORY);
+    let mut share = LEARNT_BEFORE_AUDIT;
     loop {
         let ranking = Ranking::new(session.pool, session.learner, &session.statuses, &ties);
         if ranking.0.is_empty() || session.capped {
@@ -135,16 +169,21 @@ fn learn<L: Learner>(session: &mut Session<L>, target: Target) -> Result<Option<
         }
         let plan = ranking.plan(target, 1.0);
         let expected = plan.as_ref().map_or(ranking.questions(), |plan| plan.questions() as usize);
-        let mut size = round;
+        let (is_first, is_untrained) = (session.asked == 0, session.learner.warm_up_left() > 0);
+        // An untrained classifier cannot yet tell which commits are worth a question.
+        let mut size = if is_untrained { ROUND / 2 } else { round };
         // With too few questions left for an audit, they are best spent on the doubtful commits.
         if let Some(plan) = plan.filter(|_| expected <= session.asks_left) {
-            let due = LEARNT_BEFORE_AUDIT * (session.asked as f64 + plan.doubtful) - session.asked as f64;
-            size = round.min(due as usize);
+            let due = share * (session.asked as f64 + plan.doubtful) - session.asked as f64;
+            size = size.min(due as usize);
             if size < SMALLEST_ROUND {
                 return Ok(Some((ranking, plan)));
             }
         }
         session.ask(ranking.most_useful(), size, expected.saturating_sub(size))?;
+        if is_first && !is_untrained && ranking.is_surprised_by(session) {
+            share = LEARNT_AFTER_SURPRISE;
+        }
         session.learn();
     }
 }
@@ -163,11 +202,11 @@ fn audit<L: Learner>(
     let mut mistakes =
         sample.iter().copied().filter(|&place| status(place) != Status::Answered(frozen.0[place].label));
     let cut = mistakes.nth(plan.tolerated).unwrap_or(frozen.0.len());
-    let answer = |&place: &usize| match status(place) {
-        Status::Answered(label) => Some((&frozen.0[place].probabilities, label)),
-        _ => None,
-    };
-    let audited: Vec<_> = sample.iter().filter(|&&place| place < cut).filter_map(answer).collect();
+    let audited: Vec<_> = sample
+        .iter()
+        .filter(|&&place| place < cut)
+        .filter_map(|&place| frozen.0[place].answer(session))
+        .collect();
     let trusted: Vec<_> = frozen.0[..cut].iter().map(|entry| &entry.probabilities).collect();
     Ok((cut, Correction::new(&audited, &trusted)))
 }
