@@ -13,6 +13,8 @@ pub mod history;
 mod job;
 pub mod llm;
 mod report;
+mod shares;
 mod store;
 pub mod task;
 mod text;
+mod usage;

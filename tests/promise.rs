@@ -51,6 +51,8 @@ struct World {
     truths: Vec<usize>,
     known: Vec<Option<usize>>,
     learner: Parrot,
+    /// The messages before this one never get an answer.
+    refused: usize,
     random: fastrand::Rng,
     seed: u64,
 }
@@ -63,7 +65,16 @@ impl World {
             .map(|place| if repeats { (random.f64().powi(4) * size as f64) as usize } else { place })
             .collect();
         let (beliefs, truths) = (0..size).map(|_| message(skill, &mut random)).unzip();
-        Self { commits, beliefs, truths, known: vec![None; size], learner: Parrot::default(), random, seed }
+        Self {
+            commits,
+            beliefs,
+            truths,
+            known: vec![None; size],
+            learner: Parrot::default(),
+            refused: 0,
+            random,
+            seed,
+        }
     }
 
     /// Settles `open`. Returns whether it broke a promise, and the commits that got no answer from the LLM.
@@ -71,6 +82,7 @@ impl World {
         let entry = |&commit: &usize| Entry {
             id: [self.seed, commit as u64].map(u64::to_le_bytes).concat().into(),
             question: self.commits[commit],
+            is_bot: false,
         };
         let question = |message: usize| Question {
             evidence: (message, self.beliefs[message]),
@@ -81,18 +93,21 @@ impl World {
             questions: (0..self.truths.len()).map(question).collect(),
         };
         let promise = Promise { agreement: agreement.parse().unwrap(), confidence: "0.95".parse().unwrap() };
-        let mut llm = Llm { truths: &self.truths, known: &mut self.known, asked: 0 };
-        let Outcome { decisions, promise: earned, .. } =
+        let mut llm = Llm { truths: &self.truths, known: &mut self.known, refused: self.refused, asked: 0 };
+        let Outcome { decisions, promise: earned, unanswered, .. } =
             Policy::Audit(promise).run(&pool, &mut self.learner, &mut llm, max_asks).unwrap();
-        assert!(llm.asked <= max_asks.unwrap_or(open.len()) && (earned.is_some() || max_asks.is_some()));
+        assert!(
+            llm.asked <= max_asks.unwrap_or(open.len())
+                && (earned.is_some() || max_asks.is_some() || !unanswered.is_empty())
+        );
         let (mut wrong, mut unasked) = (0, Vec::new());
         for (&commit, decision) in open.iter().zip(decisions) {
-            if let Decision::Trusted(probabilities) | Decision::Guessed(probabilities) = decision {
-                wrong += usize::from(likeliest(&probabilities).0 != self.truths[self.commits[commit]]);
-                unasked.push(commit);
+            if let Decision::Trusted(probabilities) = &decision {
+                wrong += usize::from(likeliest(probabilities).0 != self.truths[self.commits[commit]]);
             }
+            unasked.extend((!matches!(decision, Decision::Answered(_))).then_some(commit));
         }
-        (earned.is_some() && wrong > promise.agreement.remainder_of(open.len()), unasked)
+        (earned.is_some() && wrong > promise.agreement.remainder_of(open.len() - unanswered.len()), unasked)
     }
 
     fn everything(&self) -> Vec<usize> {
@@ -115,13 +130,14 @@ fn message(skill: Skill, random: &mut fastrand::Rng) -> (f32, usize) {
 struct Llm<'a> {
     truths: &'a [usize],
     known: &'a mut [Option<usize>],
+    refused: usize,
     asked: usize,
 }
 
 impl Oracle for Llm<'_> {
     fn ask(&mut self, questions: &[usize], _: usize) -> anyhow::Result<Vec<Option<usize>>> {
         self.asked += questions.len();
-        for &question in questions {
+        for &question in questions.iter().filter(|&&question| question >= self.refused) {
             assert!(self.known[question].replace(self.truths[question]).is_none(), "asked twice");
         }
         Ok(questions.iter().map(|&question| self.known[question]).collect())
@@ -191,6 +207,16 @@ fn the_promise_holds_on_second_runs() {
             });
         }
     }
+}
+
+#[test]
+fn the_promise_holds_for_the_rest_when_commits_get_no_answer() {
+    assert_kept("refusals", 400, |seed| {
+        let mut world = World { refused: 150, ..World::new(1000, Skill::Smug(0.35), false, seed) };
+        // The refused messages are doubtful, and so all asked about.
+        world.beliefs[..150].fill(0.5);
+        world.run(&world.everything(), "0.8", None).0
+    });
 }
 
 #[test]

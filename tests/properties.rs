@@ -125,3 +125,9 @@ fn features_are_distinct_finite_and_bounded_for_any_text() {
         assert_eq!(extract(&text.replace('\n', "\r\n")).first(), features.first(), "{text:?}");
     }
 }
+
+#[test]
+fn a_reply_numbered_from_zero_gives_no_label() {
+    let reply = r#"{"0": "maintenance", "1": "new development"}"#;
+    assert_eq!(parse(&Task::builtin("work").unwrap(), reply, &["one", "two"]), [None, None]);
+}

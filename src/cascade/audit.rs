@@ -131,12 +131,13 @@ pub fn run<L: Learner>(mut session: Session<L>, promise: Promise) -> Result<Outc
     let commits = session.pool.commits.len();
     let target = target(promise, commits);
     let mut trusted = vec![None; commits];
-    let mut correction = None;
+    let mut corrections = [None, None];
     if let Some((frozen, plan)) = learn(&mut session, target)? {
-        let cut;
-        (cut, correction) = audit(&mut session, &frozen, &plan)?;
+        let (cut, found) = audit(&mut session, &frozen, &plan)?;
         session.ask(frozen.0[cut..].iter().rev().map(|entry| entry.commit), usize::MAX, 0)?;
+        make_up_for_unanswered(&mut session, &frozen.0[..cut], promise)?;
         if is_earned(&session, target) {
+            corrections = found;
             frozen
                 .0
                 .into_iter()
@@ -144,12 +145,31 @@ pub fn run<L: Learner>(mut session: Session<L>, promise: Promise) -> Result<Outc
                 .for_each(|entry| trusted[entry.commit] = Some(entry.probabilities));
         }
     }
-    let earned = is_earned(&session, target);
-    Ok(Outcome {
-        promise: earned.then_some(promise),
-        correction: correction.filter(|_| earned),
-        ..session.finish(trusted)
-    })
+    let promise = is_earned(&session, target).then_some(promise);
+    Ok(Outcome { promise, corrections, ..session.finish(trusted) })
+}
+
+/// The promise is about the commits that are settled, so those with no answer shrink the budget.
+/// This finds and mends one more mistake among `trusted` for each that is no longer allowed.
+fn make_up_for_unanswered<L: Learner>(
+    session: &mut Session<L>,
+    trusted: &[Ranked],
+    promise: Promise,
+) -> Result<()> {
+    let commits = session.pool.commits.len();
+    let planned = target(promise, commits);
+    let open: Vec<&Ranked> =
+        trusted.iter().rev().filter(|entry| session.status(entry.commit) == Status::Open).collect();
+    for round in open.chunks(SMALLEST_ROUND) {
+        let is_mended =
+            |entry: &&&Ranked| entry.answer(session).is_some_and(|(_, label)| label != entry.label);
+        let allowed = target(promise, commits - session.unanswered().len()).budget;
+        if !is_earned(session, planned) || allowed + open.iter().filter(is_mended).count() >= planned.budget {
+            break;
+        }
+        session.ask(round.iter().map(|entry| entry.commit), usize::MAX, 0)?;
+    }
+    Ok(())
 }
 
 fn is_earned<L: Learner>(session: &Session<L>, target: Target) -> bool {
@@ -194,7 +214,7 @@ fn audit<L: Learner>(
     session: &mut Session<L>,
     frozen: &Ranking,
     plan: &Plan,
-) -> Result<(usize, Option<Correction>)> {
+) -> Result<(usize, [Option<Correction>; 2])> {
     let sample = frozen.sample(session.pool, plan.sample);
     session.ask(sample.iter().map(|&place| frozen.0[place].commit), usize::MAX, plan.doubtful as usize)?;
     let status = |place: usize| session.status(frozen.0[place].commit);
@@ -202,13 +222,15 @@ fn audit<L: Learner>(
     let mut mistakes =
         sample.iter().copied().filter(|&place| status(place) != Status::Answered(frozen.0[place].label));
     let cut = mistakes.nth(plan.tolerated).unwrap_or(frozen.0.len());
-    let audited: Vec<_> = sample
-        .iter()
-        .filter(|&&place| place < cut)
-        .filter_map(|&place| frozen.0[place].answer(session))
-        .collect();
-    let trusted: Vec<_> = frozen.0[..cut].iter().map(|entry| &entry.probabilities).collect();
-    Ok((cut, Correction::new(&audited, &trusted)))
+    let correction = |is_bot: bool| {
+        let belongs = |entry: &&Ranked| session.pool.commits[entry.commit].is_bot == is_bot;
+        let sampled = sample.iter().filter_map(|&place| frozen.0[..cut].get(place));
+        let audited: Vec<_> = sampled.filter(belongs).filter_map(|entry| entry.answer(session)).collect();
+        let trusted: Vec<_> =
+            frozen.0[..cut].iter().filter(belongs).map(|entry| &entry.probabilities).collect();
+        Correction::new(&audited, &trusted)
+    };
+    Ok((cut, [false, true].map(correction)))
 }
 
 pub fn forecast<L: Learner>(pool: &Pool<L::Evidence>, learner: &L, promise: Promise) -> Forecast {

@@ -4,6 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::classifier::Scores;
 
+/// A small sample can miss the few commits that the classifier is confidently wrong about. As in
+/// Agresti and Coull's interval, the variance is reckoned as if it had held this many more.
+const UNSEEN_SURPRISES: f64 = 3.0;
+
 /// Each list has a number for each label.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Correction {
@@ -25,8 +29,8 @@ impl Correction {
             let expected = trusted.iter().map(|p| f64::from(p[label] * (1.0 - p[label]))).sum::<f64>()
                 / trusted.len() as f64;
             let expected = expected.max(1e-4);
-            // A sample that happens to hold no surprise must not pass for certainty.
-            let variance = expected.max((residuals.clone().map(|r| r * r).sum::<f64>() + 0.5) / size);
+            let variance =
+                expected.max((residuals.clone().map(|r| r * r).sum::<f64>() + UNSEEN_SURPRISES) / size);
             correction.shift.push(rounded(residuals.sum::<f64>() / size));
             correction.shift_variance.push(rounded(variance / size));
             correction.inflation.push(rounded(variance / expected));

@@ -18,7 +18,7 @@ use crate::fraction::Fraction;
 use session::Session;
 
 /// Keeps eight requests of forty commits busy. It must not depend on `--jobs`, or labels would.
-const ROUND: usize = 320;
+pub const ROUND: usize = 320;
 
 /// What a policy needs from a classifier.
 pub trait Learner {
@@ -61,6 +61,7 @@ pub struct Question<E> {
 pub struct Entry {
     pub id: SmallVec<[u8; 32]>,
     pub question: usize,
+    pub is_bot: bool,
 }
 
 /// The commits that a run is to settle.
@@ -108,7 +109,9 @@ pub struct Outcome {
     pub decisions: Vec<Decision>,
     /// Present only if the run earned it.
     pub promise: Option<Promise>,
-    pub correction: Option<Correction>,
+    /// For people's commits, then for bots'. Shares leave the bots out, and their easy commits
+    /// would dilute what the audit says about the rest.
+    pub corrections: [Option<Correction>; 2],
     /// Commits that were asked about and got no answer.
     pub unanswered: Vec<usize>,
     /// Whether `max_asks` kept a question from being asked.

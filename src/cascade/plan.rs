@@ -23,8 +23,9 @@ impl Target {
     /// Whether a sample of `sample` from `pool`, with more mistakes than the budget allows even
     /// after `tolerated` are mended, is unlikely enough to show `tolerated` or fewer.
     pub fn allows(self, pool: usize, sample: usize, tolerated: usize) -> bool {
-        Hypergeometric::new(pool as u64, (self.budget + tolerated + 1) as u64, sample as u64)
-            .is_ok_and(|mistakes| mistakes.cdf(tolerated as u64) <= self.risk)
+        self.budget + tolerated >= pool
+            || Hypergeometric::new(pool as u64, (self.budget + tolerated + 1) as u64, sample as u64)
+                .is_ok_and(|mistakes| mistakes.cdf(tolerated as u64) <= self.risk)
     }
 
     /// The smallest sample that may show `tolerated` mistakes.

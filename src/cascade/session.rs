@@ -117,7 +117,7 @@ impl<'a, L: Learner> Session<'a, L> {
         Outcome {
             decisions,
             promise: None,
-            correction: None,
+            corrections: [None, None],
             unanswered: self.unanswered(),
             capped: self.capped,
         }

@@ -1,28 +1,23 @@
 //! How well the classifier's probabilities matched the answers that it had not yet seen.
 
-use serde::Serialize;
-
 use super::scaler::{Scaler, Trial};
 use super::{Classifier, Scores, likeliest, softmax};
 
 const BAND_EDGES: [f32; 6] = [0.0, 0.6, 0.75, 0.9, 0.97, 1.01];
 
 /// The line from predicted to observed log-odds of being right. Perfect is bias 0, slope 1.
-#[derive(Serialize)]
 pub struct Line {
     pub bias: f32,
     pub slope: f32,
 }
 
 /// Predictions of about the same confidence.
-#[derive(Serialize)]
 pub struct Band {
     pub answers: usize,
     pub predicted: f64,
     pub observed: f64,
 }
 
-#[derive(Serialize)]
 pub struct Calibration {
     pub answers: usize,
     pub bands: Vec<Band>,

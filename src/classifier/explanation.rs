@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use regex::Regex;
-use serde::Serialize;
 
 use super::Classifier;
 
@@ -24,7 +23,6 @@ const FILLER: &[&str] = &[
     "from", "that", "this", "when", "if", "we", "are", "not", "via", "into", "some",
 ];
 
-#[derive(Clone, Serialize)]
 pub struct Weight {
     pub word: String,
     /// How much the word adds to a label's log-odds.

@@ -1,5 +1,8 @@
 //! The commands. Each one's own flags are in its file.
 
+use std::ffi::OsString;
+
+use clap::error::ContextKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
@@ -74,8 +77,33 @@ pub enum Command {
     Complete(completions::Complete),
 }
 
+impl Arguments {
+    /// The arguments, or what is wrong with them. Exits after printing help or the version.
+    pub fn read() -> Result<Self, String> {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        for word in words.iter_mut().take_while(|word| *word != "--") {
+            // Git reads -3 as -n 3.
+            if let Some(count) = word.to_str().and_then(|word| word.strip_prefix('-')?.parse::<usize>().ok())
+            {
+                *word = format!("-n{count}").into();
+            }
+        }
+        Self::try_parse_from(words).map_err(|mut error| {
+            if !error.use_stderr() {
+                error.exit();
+            }
+            // Clap's tip to put a word after -- would make it a path, and git turns --help into `man`.
+            error.remove(ContextKind::Suggested);
+            error.to_string().replace("try '--help'", "try '-h'")
+        })
+    }
+}
+
 /// What to tell a user whose "revision" was probably meant as a command.
 pub fn mistyped_command(word: &str) -> Option<String> {
+    if word == "version" {
+        return Some("did you mean `git label-commits --version`?".to_owned());
+    }
     let program = Arguments::command();
     let names =
         program.get_subcommands().filter(|command| !command.is_hide_set()).map(clap::Command::get_name);

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::terminal::{self, Palette, column, widest};
-use crate::report::shares::{Estimate, Share};
+use crate::shares::{Estimate, Share};
 use crate::text::{number, percent, percent_range};
 
 const SHADES: &str = "█░▓▒";

@@ -4,20 +4,18 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use foldhash::HashSet;
 
 use super::selection_flags::SelectionFlags;
 use super::terminal::{self, paragraph};
 use super::workspace::{ClassifierFlag, Workspace};
-use crate::classifier::explanation::{Weight, telling_words, weigh_words};
+use crate::classifier::explanation::{Weight, weigh_words};
 use crate::classifier::{Classifier, likeliest};
-use crate::draw::Lowest;
-use crate::job::{Seen, Verdicts};
+
+use crate::job::Verdicts;
+use crate::report::words::Subjects;
 use crate::store::{Source, Verdict};
 use crate::text::{inert, percent};
 
-const SUBJECTS_READ: usize = 3000;
-const WORDS_PER_LABEL: usize = 12;
 const WORDS_PER_SIDE: usize = 5;
 /// A word that moves the log-odds by less is not worth naming.
 const SLIGHTEST_PUSH: f32 = 0.05;
@@ -28,29 +26,6 @@ pub struct Explain {
     classifier: ClassifierFlag,
     #[command(flatten)]
     selection: SelectionFlags,
-}
-
-/// A sample of a history's subjects, from which its telling words are read.
-pub struct Subjects(Lowest<String>);
-
-impl Subjects {
-    pub fn new() -> Self {
-        Self(Lowest::new("explain", SUBJECTS_READ))
-    }
-
-    pub fn offer(&mut self, seen: &Seen) {
-        self.0.offer(seen.commit.id.as_bytes(), || seen.commit.subject().into_owned());
-    }
-
-    /// Leaves out the words of `names`.
-    pub fn telling_words(self, classifier: &Classifier, names: &[String]) -> Vec<Vec<Weight>> {
-        let hidden: HashSet<String> = names
-            .iter()
-            .flat_map(|name| name.split(|c: char| !c.is_alphabetic()))
-            .map(str::to_lowercase)
-            .collect();
-        telling_words(classifier, &self.0.into_items(), WORDS_PER_LABEL, &hidden)
-    }
 }
 
 pub fn run(arguments: Explain) -> Result<()> {
@@ -64,7 +39,7 @@ pub fn run(arguments: Explain) -> Result<()> {
     learnt.ensure_trained(&job.task)?;
     let mut subjects = Subjects::new();
     let coverages = job.each(|seen| {
-        if job.include_bots || !seen.author.is_bot {
+        if seen.counts {
             subjects.offer(&seen);
         }
         Ok(())
@@ -98,6 +73,9 @@ fn explain_commit(
         Some(verdict) => {
             writeln!(out, "Label        {}", palette.label(verdict.label, &task.labels[verdict.label]))?;
             writeln!(out, "Decided by   {}", inert(&decider(verdict)))?;
+        }
+        None if commit.is_merge() => {
+            writeln!(out, "Label        none: a merge is labelled only under --first-parent")?
         }
         None => writeln!(out, "Label        none yet")?,
     }

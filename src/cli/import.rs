@@ -82,8 +82,11 @@ pub fn run(mut arguments: Import) -> Result<()> {
         job.task.name
     );
     for (count, why) in [
-        (unchanged, "that the store already had"),
-        (outranked, "where the store has another label, from a source at least as strong"),
+        (unchanged, "with nothing new"),
+        (
+            outranked,
+            "where the store has another label, from a source at least as strong (for your own edits, use --corrections)",
+        ),
         (foreign, "whose commits are from other repositories"),
         (blank, "with no label"),
         (outdated, "made under another definition of the task"),

@@ -12,13 +12,14 @@ use super::selection_flags::SelectionFlags;
 use super::workspace::{ClassifierFlag, Workspace};
 use super::{UNSETTLED, summary, terminal, wrong_usage};
 use crate::job::guessing;
-use crate::job::settling::{Preview, Settling};
+use crate::job::preview::Preview;
+use crate::job::settling::Settling;
 use crate::llm::Llm;
 use crate::text::{counted, inert_lines, number, write_json};
 
 #[derive(Args)]
 pub struct Label {
-    /// Show the expected cost and one request; send and change nothing
+    /// Show the expected questions and tokens, and one request; send and change nothing
     #[arg(long)]
     dry_run: bool,
     /// Print the summary as JSON
@@ -37,6 +38,7 @@ pub struct Label {
 pub fn run(arguments: Label) -> Result<ExitCode> {
     let mut workspace = arguments.selection.open()?;
     let Workspace { settings, job } = &workspace;
+    settings.typos().for_each(|typo| terminal::note(&typo));
     let (task, policy) = (job.task.clone(), arguments.policy.policy(settings)?);
     let settling = match arguments.llm.route(settings)? {
         Some(route) => {
@@ -49,7 +51,7 @@ pub fn run(arguments: Label) -> Result<ExitCode> {
     if arguments.dry_run {
         let Some(settling) = settling else {
             return wrong_usage(
-                "--dry-run shows what an LLM would be asked; name one with --model or --command",
+                "--dry-run shows what an LLM would be asked; name one with --model or --command, and no --offline",
             );
         };
         let preview = settling.preview(job, &workspace.classifier(&arguments.classifier)?)?;

@@ -10,7 +10,7 @@ use super::settings::Settings;
 use super::wrong_usage;
 use crate::cascade::{Policy, Promise, Threshold};
 use crate::fraction::Fraction;
-use crate::llm::{Pace, Route, endpoint::EndpointSettings};
+use crate::llm::{Pace, Route};
 
 const MOST_JOBS: usize = 256;
 const LARGEST_BATCH: usize = 500;
@@ -20,7 +20,7 @@ const OLLAMA_JOBS: NonZeroUsize = NonZeroUsize::new(2).unwrap();
 const OLLAMA_TIMEOUT: NonZeroUsize = NonZeroUsize::new(600).unwrap();
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Api {
+pub enum Api {
     Openai,
     Anthropic,
 }
@@ -32,7 +32,7 @@ enum PolicyName {
 }
 
 /// A setting that is one of a few names.
-fn named<T: ValueEnum>(settings: &Settings, name: &str, flag: Option<T>) -> Result<T> {
+pub fn named<T: ValueEnum>(settings: &Settings, name: &str, flag: Option<T>) -> Result<T> {
     let configured = || {
         let value: String = settings.value(name, None)?;
         T::from_str(&value, true).or_else(|_| {
@@ -47,28 +47,28 @@ fn named<T: ValueEnum>(settings: &Settings, name: &str, flag: Option<T>) -> Resu
 pub struct LlmFlags {
     /// openai/NAME, anthropic/NAME, gemini/NAME, openrouter/NAME, ollama/NAME or llm/NAME
     #[arg(long, value_name = "MODEL")]
-    model: Option<String>,
+    pub model: Option<String>,
     /// Ask another server, or a gateway, for --model
     #[arg(long, value_name = "URL")]
-    base_url: Option<String>,
+    pub base_url: Option<String>,
     /// The API that --base-url speaks [default: openai]
     #[arg(long, hide_short_help = true)]
-    api: Option<Api>,
+    pub api: Option<Api>,
     /// The environment variable that holds the key
     #[arg(long, value_name = "VAR", hide_short_help = true)]
-    api_key_env: Option<String>,
+    pub api_key_env: Option<String>,
     /// Send this header, with the value of an environment variable
     #[arg(long, value_name = "NAME=VAR", hide_short_help = true)]
-    header: Vec<String>,
+    pub header: Vec<String>,
     /// Let a key go over plain HTTP beyond this machine
     #[arg(long, hide_short_help = true)]
-    allow_http: bool,
+    pub allow_http: bool,
     /// Ask a shell command, which gets the prompt on standard input
     #[arg(long, value_name = "CMD", conflicts_with = "base_url")]
-    command: Option<String>,
+    pub command: Option<String>,
     /// Use no LLM, whatever is configured
     #[arg(long)]
-    offline: bool,
+    pub offline: bool,
     /// The most commits in a request [default: 40]
     #[arg(long, value_name = "N", hide_short_help = true)]
     batch_size: Option<NonZeroUsize>,
@@ -84,83 +84,8 @@ pub struct LlmFlags {
 }
 
 impl LlmFlags {
-    /// `None` unless the user has named a model or a command.
-    pub fn route(&self, settings: &Settings) -> Result<Option<Route>> {
-        let has_flag = self.model.is_some() || self.command.is_some() || self.base_url.is_some();
-        if self.offline || (!has_flag && settings.switch("offline", false)?) {
-            return Ok(None);
-        }
-        let command = if has_flag { self.command.clone() } else { settings.chosen("command", None)? };
-        if let Some(line) = command {
-            // A configured model only names the answers of a configured command.
-            return Ok(Some(Route::Command {
-                line,
-                name: if has_flag { self.model.clone() } else { settings.chosen("model", None)? },
-            }));
-        }
-        let base_url = settings.chosen("base-url", self.base_url.clone())?.filter(|url| !url.is_empty());
-        let Some(model) = settings.chosen::<String>("model", self.model.clone())? else {
-            return if base_url.is_some() {
-                wrong_usage("a base URL needs --model NAME too")
-            } else {
-                Ok(None)
-            };
-        };
-        // A model on this machine must not be swapped for a configured gateway.
-        let is_local = self.base_url.is_none() && self.model.is_some() && model.starts_with("ollama/");
-        match model.strip_prefix("llm/").filter(|_| self.base_url.is_none()) {
-            Some(name) => Ok(Some(Route::LlmProgram { model: name.to_owned() })),
-            None => Ok(Some(Route::Http(self.endpoint(settings, model, base_url.filter(|_| !is_local))?))),
-        }
-    }
-
-    fn endpoint(
-        &self,
-        settings: &Settings,
-        model: String,
-        base_url: Option<String>,
-    ) -> Result<EndpointSettings> {
-        // Configured keys belong to the configured address, and do not follow a flag to another.
-        let provider = |model: &str| model.split('/').next().map(str::to_owned);
-        let same_provider = || {
-            anyhow::Ok(
-                settings.chosen::<String>("model", None)?.and_then(|configured| provider(&configured))
-                    == provider(&model),
-            )
-        };
-        let inherits = settings.chosen::<String>("base-url", None)? == base_url
-            && (base_url.is_some() || same_provider()?);
-        let headers = if inherits && self.header.is_empty() {
-            settings.list("header")?
-        } else {
-            self.header.iter().map(String::as_str).collect()
-        };
-        let header = |text: &str| match text.split_once('=') {
-            Some((name, variable)) => Ok((name.trim().to_owned(), variable.trim().to_owned())),
-            None => wrong_usage(
-                "a header is given as NAME=VAR, where VAR is the environment variable that holds its value",
-            ),
-        };
-        if self.api.is_some() && base_url.is_none() {
-            return wrong_usage("--api goes with --base-url");
-        }
-        Ok(EndpointSettings {
-            anthropic_api: (if inherits { Some(named(settings, "api", self.api)?) } else { self.api })
-                == Some(Api::Anthropic),
-            key_variable: if inherits {
-                settings.chosen("api-key-env", self.api_key_env.clone())?
-            } else {
-                self.api_key_env.clone()
-            },
-            headers: headers.into_iter().map(header).collect::<Result<_>>()?,
-            allow_http: self.allow_http || (inherits && settings.switch("allow-http", false)?),
-            model,
-            base_url,
-        })
-    }
-
     pub fn pace(&self, settings: &Settings, route: &Route) -> Result<Pace> {
-        let is_ollama = matches!(route, Route::Http(endpoint) if endpoint.model.starts_with("ollama/"));
+        let is_ollama = matches!(route, Route::Http(endpoint) if endpoint.is_ollama());
         let limited = |name, flag, for_ollama: Option<NonZeroUsize>, most| {
             let chosen = settings.chosen(name, flag)?.or(for_ollama.filter(|_| is_ollama));
             let value = settings.value::<NonZeroUsize>(name, chosen)?.get();

@@ -14,6 +14,7 @@ mod notes;
 mod progress;
 mod report;
 mod review;
+mod route;
 mod selection_flags;
 mod set;
 mod settings;
@@ -27,7 +28,6 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
 
 use crate::history::UnknownRevision;
 use arguments::{Arguments, Command};
@@ -54,7 +54,13 @@ fn wrong_usage<T>(message: impl Into<String>) -> Result<T> {
 }
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = match Arguments::read() {
+        Ok(arguments) => arguments,
+        Err(message) => {
+            terminal::note(&message);
+            return WRONG_USAGE.into();
+        }
+    };
     run(arguments.command.unwrap_or(Command::Label(arguments.label))).unwrap_or_else(|error| fail(&error))
 }
 

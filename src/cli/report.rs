@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
+use super::chart;
 use super::selection_flags::SelectionFlags;
 use super::terminal::{self, Palette, paragraph};
 use super::workspace::{ClassifierFlag, Workspace};
-use super::{chart, explain::Subjects};
 use crate::report::census::{Census, Tags};
 use crate::report::page::{self, Contents, Listed};
+use crate::report::words::Subjects;
 use crate::report::{Breakdown, Grouping, table};
 use crate::text::counted;
 

@@ -5,16 +5,14 @@ use std::io::{IsTerminal, Write};
 use anyhow::{Result, ensure};
 use clap::Args;
 use console::{Key, Term};
-use git2::Oid;
 
 use super::selection_flags::SelectionFlags;
 use super::terminal::{self, clipped, paragraph};
 use super::workspace::Workspace;
-use crate::draw::{Draws, Lowest};
-use crate::history::Commit;
-use crate::job::{Job, Verdicts};
-use crate::report::shares::rate_interval;
-use crate::store::{Corrected, Source, Verdict};
+use crate::job::Job;
+use crate::job::reviewing::{Card, deal};
+use crate::shares::rate_interval;
+
 use crate::text::{counted, inert_lines, percent, percent_range};
 
 /// One for each label. The letters of the other actions are left out.
@@ -33,14 +31,6 @@ pub struct Review {
     selection: SelectionFlags,
 }
 
-struct Card {
-    project: usize,
-    commit: Commit,
-    /// What the LLM or the classifier said.
-    verdict: Verdict,
-    answer: Option<Corrected>,
-}
-
 pub fn run(arguments: Review) -> Result<()> {
     let mut workspace = arguments.selection.open()?;
     ensure!(
@@ -52,41 +42,6 @@ pub fn run(arguments: Review) -> Result<()> {
     ensure!(!cards.is_empty(), "no selected commit has a label to review; run `git label-commits` first");
     let reached = go_through(&workspace, &mut cards)?;
     terminal::to_stdout(|out| print_result(out, &workspace.job, &cards[..reached], arguments.uncertain))
-}
-
-/// `count` commits to show, in order, among those that a person has already answered. The order
-/// is that of the draws, so wherever the user stops, the commits before that are a fair sample.
-fn deal(job: &Job, count: usize, uncertain: bool) -> Result<Vec<Card>> {
-    let draws = Draws::new("review");
-    let (mut open, mut answered) = (Lowest::<(u64, usize, Oid)>::new("review", count), Vec::new());
-    job.each_labelled(None, |seen, verdict| {
-        let draw = draws.bits(seen.commit.id.as_bytes());
-        let rank = if uncertain {
-            verdict.confidence().map(|confidence| ((confidence * 1e4) as u64) << 48 | draw >> 16)
-        } else {
-            Some(draw)
-        };
-        match (rank.filter(|_| job.include_bots || !seen.author.is_bot), verdict.source) {
-            (None, _) | (_, Source::Rule) => {}
-            (Some(rank), Source::Person) => answered.push((rank, seen.project, seen.commit.id)),
-            (Some(rank), _) => open.offer_at(rank, || (rank, seen.project, seen.commit.id)),
-        }
-        Ok(())
-    })?;
-    let mut dealt = open.into_items();
-    let last = dealt.last().filter(|_| dealt.len() == count).map_or(u64::MAX, |last| last.0);
-    dealt.extend(answered.into_iter().filter(|earlier| earlier.0 < last));
-    dealt.sort_unstable();
-    let mut verdicts: Vec<Verdicts> =
-        job.projects.iter().map(|project| Verdicts::new(project, &job.task)).collect::<Result<_>>()?;
-    let mut cards = Vec::new();
-    for (_, project, id) in dealt {
-        let commit = job.projects[project].repository.read_whole(id)?;
-        let answer = verdicts[project].correction(&commit, commit.change_key())?;
-        let verdict = verdicts[project].uncorrected(&commit, commit.change_key())?;
-        cards.extend(verdict.map(|verdict| Card { project, commit, verdict, answer }));
-    }
-    Ok(cards)
 }
 
 /// Returns how many of the cards come before the one where the user stopped.
@@ -122,7 +77,7 @@ fn go_through(workspace: &Workspace, cards: &mut [Card]) -> Result<usize> {
                         .unwrap_or_else(|error| format!("No diffstat: {error}")),
                 )?,
                 ('q' | '\x04', _) => return Ok(place),
-                _ => {}
+                _ => terminal::say("Press one of the keys in brackets.")?,
             }
         };
     }

@@ -86,6 +86,9 @@ impl SelectionFlags {
             sample: settings.chosen("sample", filters.sample)?,
             bots: Some(settings.chosen("bots", filters.bots)?.map_or_else(|| Regex::new(DEFAULT_BOTS), Ok)?),
         };
+        if job.selection.since.zip(job.selection.until).is_some_and(|(since, until)| since > until) {
+            return super::wrong_usage("--since is later than --until");
+        }
         job.include_bots = settings.switch("include-bots", filters.include_bots)?;
         Ok(Workspace { job, settings })
     }

@@ -31,7 +31,12 @@ pub struct Unset {
 
 pub fn set(arguments: Set) -> Result<()> {
     let mut workspace = Workspace::open(&arguments.scope)?;
-    let label = workspace.label_typed(&arguments.label.join(" "))?;
+    let label = match workspace.label_typed(&arguments.label.join(" ")) {
+        Err(_) if workspace.job.task.label_typed(&arguments.commit).is_ok() => {
+            super::wrong_usage("the commit comes first: `git label-commits set COMMIT LABEL`")
+        }
+        label => label,
+    }?;
     workspace.make_writable()?;
     let (task, (project, commit)) = (&workspace.job.task, workspace.job.commit_named(&arguments.commit)?);
     project.correct(task, &commit, label)?;
@@ -70,6 +75,6 @@ pub fn unset(arguments: Unset) -> Result<()> {
             task.labels[verdict.label],
             verdict.source.name()
         ),
-        None => format!("{} has no label now; the next run gives it one.", commit.short_id()),
+        None => format!("{} has no label now.", commit.short_id()),
     })
 }

@@ -39,6 +39,7 @@ pub const ALL: [(&str, &str); 25] = [
     ("tags", ""),
 ];
 
+#[derive(Clone)]
 pub struct Entry {
     pub key: String,
     pub value: String,
@@ -50,10 +51,6 @@ impl Entry {
     /// Git's own keys are in camel case, so `batchSize` is taken for `batch-size`.
     pub fn sets(&self, name: &str) -> bool {
         self.key.strip_prefix(SECTION).is_some_and(|own| own.replace('-', "") == name.replace('-', ""))
-    }
-
-    pub fn is_unknown(&self) -> bool {
-        self.key.starts_with(SECTION) && !ALL.iter().any(|(name, _)| self.sets(name))
     }
 }
 
@@ -88,6 +85,41 @@ impl Settings {
     /// Every value of a setting. An empty one clears those before it, as it does for git.
     pub fn list(&self, name: &str) -> Result<Vec<&str>> {
         self.agreed(name, |values| values)
+    }
+
+    /// The values of a setting in the narrowest scope that has any.
+    pub fn nearest_list(&self, name: &str) -> Result<Vec<&str>> {
+        let (mut values, set) =
+            (self.list(name)?, || self.entries().iter().rev().filter(|entry| entry.sets(name)));
+        let nearest =
+            set().take_while(|entry| Some(&entry.scope) == set().next().map(|last| &last.scope)).count();
+        values.drain(..values.len().saturating_sub(nearest));
+        Ok(values)
+    }
+
+    /// The configuration up to the scope that sets `name`, without the narrower ones.
+    pub fn as_of(&self, name: &str) -> Self {
+        let until_its_scope = |entries: &Vec<Entry>| {
+            let scope = entries.iter().rfind(|entry| entry.sets(name)).map(|entry| &entry.scope);
+            let end =
+                entries.iter().rposition(|entry| Some(&entry.scope) == scope).map_or(0, |last| last + 1);
+            entries[..end].to_vec()
+        };
+        Self(self.0.iter().map(until_its_scope).collect())
+    }
+
+    pub fn text(&self, name: &str) -> Result<Option<String>> {
+        self.chosen(name, None)
+    }
+
+    /// A sentence for each key in our section that is no setting.
+    pub fn typos(&self) -> impl Iterator<Item = String> {
+        let is_unknown =
+            |entry: &&Entry| entry.key.starts_with(SECTION) && !ALL.iter().any(|(name, _)| entry.sets(name));
+        self.entries()
+            .iter()
+            .filter(is_unknown)
+            .map(|entry| format!("{} is not a setting, and is ignored.", entry.key))
     }
 
     /// One repository's choice of model must not send another's messages away, so all must agree.

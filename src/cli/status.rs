@@ -75,7 +75,7 @@ fn print_history(out: &mut dyn Write, project: &Project, task: &Task) -> Result<
     if let Some(record) = store.last_run(task)? {
         let last: Summary = serde_json::from_str(&record)?;
         let promise = summary::promise(&last).unwrap_or_else(|| "It made no promise.".to_owned());
-        let sentences = [format!("The last run labelled {}.", counted(last.labelled, "commit"))]
+        let sentences = [format!("The last run with an LLM labelled {}.", counted(last.labelled, "commit"))]
             .into_iter()
             .chain(summary::questions(&last));
         paragraph(
@@ -89,7 +89,7 @@ fn print_history(out: &mut dyn Write, project: &Project, task: &Task) -> Result<
     let others = store
         .tasks()?
         .into_iter()
-        .filter(|(name, definition)| (name, definition) != (&task.name, &task.definition));
+        .filter(|(name, definition)| (name, definition) != (&task.name, &task.digest));
     let mut others: Vec<String> = others
         .map(|(name, _)| if name == task.name { format!("{name} (another definition)") } else { name })
         .collect();
@@ -131,8 +131,7 @@ fn print_settings(out: &mut dyn Write, settings: &Settings, flags: &[(&str, &Opt
             )?;
         }
     }
-    let mut unknown = settings.entries().iter().filter(|entry| entry.is_unknown());
-    unknown.try_for_each(|entry| paragraph(out, &format!("{} is not a setting, and is ignored.", entry.key)))
+    settings.typos().try_for_each(|typo| paragraph(out, &typo))
 }
 
 fn without_secrets(name: &str, value: &str) -> String {

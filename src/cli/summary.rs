@@ -8,10 +8,10 @@ use super::terminal::{self, paragraph};
 use super::workspace::Workspace;
 use super::{chart, log::Lines};
 use crate::job::Summary;
-use crate::llm::Usage;
 use crate::report::table::bots_note;
 use crate::store::Source;
 use crate::text::{counted, inert, number, percent};
+use crate::usage::Usage;
 
 const SUGGESTED_MODEL: &str = "openai/gpt-6-luna";
 
@@ -42,30 +42,25 @@ pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> R
         .chain(caveats(summary))
         .try_for_each(|sentence| paragraph(out, &sentence))?;
     if summary.model.is_none() && summary.sources.contains_key(&Source::Guess) {
-        writeln!(out, "  {}", inert(&command_with_llm()))?;
+        writeln!(out, "  {}", inert(&how_to_use_an_llm()))?;
     }
     Ok(())
 }
 
 /// The user's own command, so that following the hint asks about no more than they selected.
-fn command_with_llm() -> String {
+fn how_to_use_an_llm() -> String {
     let typed: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let (flags, paths) = typed.split_at(typed.iter().position(|word| word == "--").unwrap_or(typed.len()));
-    // Beside --offline, the flags could name an LLM of their own, or hold a secret.
-    let names_llm =
-        |word: &String| ["--model", "--command", "--base-url"].iter().any(|flag| word.starts_with(flag));
-    let flags = flags
-        .iter()
-        .take_while(|word| !names_llm(word))
-        .filter(|&word| word != "--offline")
-        .map(String::as_str);
-    let words = ["git", "label-commits"]
-        .into_iter()
-        .chain(flags)
-        .chain(["--model", SUGGESTED_MODEL])
-        .chain(paths.iter().map(String::as_str));
-    shell_words::join(words)
+    // These could hold a secret, or send one server's key to another.
+    if flags.iter().any(|word| {
+        ["--model", "--command", "--base-url", "--api", "--header"].iter().any(|flag| word.starts_with(flag))
+    }) {
+        return "add --model or --command, and no --offline".to_owned();
+    }
+    let flags = flags.iter().filter(|&word| word != "--offline").map(String::as_str);
+    let words = ["git", "label-commits"].into_iter().chain(flags).chain(["--model", SUGGESTED_MODEL]);
+    shell_words::join(words.chain(paths.iter().map(String::as_str)))
 }
 
 fn sources(summary: &Summary) -> String {
@@ -76,7 +71,7 @@ fn sources(summary: &Summary) -> String {
         .rev()
         .map(|(&source, &count)| format!("{} {}", number(count), deciders[source as usize]))
         .collect();
-    let kept = match (summary.kept, summary.labelled) {
+    let kept = match (summary.kept, summary.labelled + summary.unsettled) {
         (0, _) => String::new(),
         (_, 0) => " All were reclaimed from earlier runs.".to_owned(),
         (kept, _) => format!(" Reclaimed {} from earlier runs.", counted(kept, "label")),
@@ -111,24 +106,27 @@ pub fn questions(summary: &Summary) -> Option<String> {
     }
     let share = percent(summary.asked as f64 / summary.open as f64);
     Some(format!(
-        "Asked {model} about {} ({share}): {}.{reclaimed}",
-        counted(summary.asked, "commit"),
+        "Asked {model} about {} ({share} of the open commits): {}.{reclaimed}",
+        counted(summary.asked, "message"),
         spending(summary.usage)
     ))
 }
 
 pub fn promise(summary: &Summary) -> Option<String> {
-    let promise = summary.promise?;
+    let (promise, settled) = (summary.promise?, summary.open - summary.unsettled);
+    if promise.agreement.remainder_of(settled) == 0 {
+        return Some("Every commit that this run settled has the LLM's own label.".to_owned());
+    }
     let scope = if summary.repositories.is_empty() {
         ""
     } else {
         " The promise covers the job as a whole, not each repository."
     };
     Some(format!(
-        "With {} confidence, at least {} of the {} in this run have the label that the LLM would give.{scope}",
+        "With {} confidence, at least {} of the {} that this run settled have the label that the LLM would give.{scope}",
         promise.confidence,
         promise.agreement,
-        counted(summary.open, "commit")
+        counted(settled, "commit")
     ))
 }
 

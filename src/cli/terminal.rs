@@ -2,7 +2,7 @@
 
 use std::io::{BufWriter, IsTerminal, Write};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use console::{Alignment, Style, Term};
@@ -153,7 +153,8 @@ pub fn to_pager<T>(
     let Some(pager) = pager.filter(|pager| !matches!(pager.as_str(), "" | "cat")) else {
         return to_stdout(fill);
     };
-    let mut command = crate::llm::command::shell(&pager);
+    let mut command = Command::new("sh");
+    command.args(["-c", &pager]);
     for (name, usual) in [("LESS", "FRX"), ("LV", "-c")] {
         command.env(name, std::env::var_os(name).unwrap_or(usual.into()));
     }

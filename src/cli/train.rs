@@ -10,7 +10,7 @@ use super::{terminal, wrong_usage};
 use crate::classifier::{likeliest, network::Network, training::train};
 use crate::exchange::examples::{Examples, Split};
 use crate::job::models::{self, BUILTIN, NONE};
-use crate::report::shares::rate_interval;
+use crate::shares::rate_interval;
 use crate::text::{counted, percent, percent_range};
 
 const FEWEST_LESSONS: usize = 50;

@@ -36,7 +36,13 @@ impl Scope {
         let is_repository = |path: &Path| {
             path.join(".git").exists() || (path.join("HEAD").is_file() && path.join("objects").is_dir())
         };
-        let is_sibling = |path: &Path| self.repos.iter().any(|repo| repo.parent() == path.parent());
+        // Without another sign of a glob, `--repo . docs` names a branch, even if there is such a folder.
+        let has_glob = self.repos.iter().any(|repo| repo.exists() && !is_repository(repo))
+            || words.iter().any(|word| is_repository(word.as_ref()));
+        let is_sibling = |path: &Path| {
+            (has_glob || path.iter().count() > 1)
+                && self.repos.iter().any(|repo| repo.parent() == path.parent())
+        };
         let is_globbed = |path: &Path| {
             is_repository(path)
                 || (is_sibling(path) && if keeps_files { path.is_dir() } else { path.exists() })

@@ -1,4 +1,4 @@
-//! Writes labelled commits as CSV, TSV, JSON or JSON Lines. `docs/store.md` lists the columns.
+//! Writes labelled commits as CSV, TSV, JSON or JSON Lines. `docs/formats.md` lists the columns.
 
 use std::borrow::Cow;
 use std::io::Write;
@@ -93,7 +93,7 @@ pub fn write(job: &Job, format: Format, only: Option<usize>, out: &mut dyn Write
         let row = JsonRow {
             row: Row::new(job, seen, verdict, &subject, Cow::Borrowed),
             message: &seen.commit.message,
-            definition: &job.task.definition,
+            definition: &job.task.digest,
             probabilities: &verdict.probabilities,
             run: (verdict.source == Source::Classifier).then_some(&*verdict.run),
         };

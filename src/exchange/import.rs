@@ -9,12 +9,14 @@ use git2::Oid;
 
 use super::hashes::Hashes;
 use super::records::Record;
-use crate::history::{Commit, Twins};
-use crate::job::{Job, Verdicts};
+use crate::history::Commit;
+use crate::job::{Job, Project, Verdicts};
 use crate::store::{Answer, AnswerKey, Corrected, Probabilities, Row, Run, Source, Verdict};
 
 /// A spreadsheet may round a confidence to two places.
 const CONFIDENCE_ROUNDING: f64 = 0.0051;
+const STALE: &str = "the store has changed since this row was exported, so it is unclear whether a person edited it.\n\
+                     Export again, or keep only the edited rows and import them with --source person";
 
 /// Whose labels a file's are.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +40,8 @@ pub struct Imported {
 
 struct Intake<'a> {
     verdicts: Verdicts<'a>,
-    twins: Twins<'a>,
+    /// Whether the store knows the task under another definition too.
+    is_redefined: bool,
     changes: Changes,
 }
 
@@ -64,9 +67,14 @@ pub struct Importer<'a> {
 impl<'a> Importer<'a> {
     /// `model` is credited with the LLM's labels where a row names none.
     pub fn new(job: &'a Job, credit: Credit, model: Option<&'a str>) -> Result<Self> {
-        let intake = |project| {
+        let intake = |project: &'a Project| {
             let verdicts = Verdicts::new(project, &job.task)?;
-            Ok(Intake { verdicts, twins: Twins::new(&project.repository), changes: Changes::default() })
+            let is_redefined = project
+                .store
+                .tasks()?
+                .iter()
+                .any(|(name, digest)| *name == job.task.name && *digest != job.task.digest);
+            Ok(Intake { verdicts, is_redefined, changes: Changes::default() })
         };
         Ok(Self {
             job,
@@ -140,23 +148,35 @@ impl<'a> Importer<'a> {
         let current = corrected
             .map(|own| (own.label, Source::Person))
             .or(stored.as_ref().map(|old| (old.label, old.source)));
+        let (task, store) = (&self.job.task, &self.job.projects[project].store);
+        let was_replaced = || {
+            let given = corrected.map(|own| store.labels_given(task, own)).transpose()?.unwrap_or_default();
+            anyhow::Ok(given.lines().any(|name| task.label_named(name) == Some(label)))
+        };
         let source = match self.credit {
             Credit::Given(source) => source,
             Credit::AsWritten => written_source(record)?
                 .context("nothing says whose label this is; pass --source llm or --source person")?,
             Credit::Corrections
                 if current.is_some_and(|current| current.0 == label)
-                    || !is_edit(record, label, stored.as_ref())? =>
+                    || !is_edit(record, label, stored.as_ref(), was_replaced()?)? =>
             {
                 self.imported.unchanged += 1;
                 return Ok(());
             }
             Credit::Corrections => Source::Person,
         };
-        let task = &self.job.task;
         ensure!(
             source == Source::Person
-                || record.definition.as_ref().is_none_or(|definition| *definition == task.definition),
+                || self.credit != Credit::AsWritten
+                || record.definition.is_some()
+                || !self.intakes[project].is_redefined,
+            "the task '{}' has had several definitions here, and a sheet does not say which one it was made under; import a JSON export, or vouch for the labels with --source",
+            task.name
+        );
+        ensure!(
+            source == Source::Person
+                || record.definition.as_ref().is_none_or(|definition| *definition == task.digest),
             "the label was made under another definition of the task '{}'; import it with the task file that was used then",
             task.name
         );
@@ -187,8 +207,8 @@ impl<'a> Importer<'a> {
     ) -> Result<()> {
         let task = &self.job.task;
         if source == Source::Person {
-            let Intake { twins, changes, .. } = &mut self.intakes[project];
-            changes.corrections.push((Corrected::new(commit, twins, label)?, commit.text()));
+            let Intake { verdicts, changes, .. } = &mut self.intakes[project];
+            changes.corrections.push((verdicts.new_correction(commit, label)?, commit.text()));
             return Ok(());
         }
         let model = record
@@ -252,10 +272,11 @@ pub fn written_source(record: &Record) -> Result<Option<Source>> {
 
 /// Whether a person typed a row's label. If the store has moved on since the export, a row can
 /// differ from it untouched, and must not pass for a person's judgement.
-fn is_edit(record: &Record, label: usize, stored: Option<&Verdict>) -> Result<bool> {
-    let Some(source) = written_source(record).ok().flatten().filter(|&source| source != Source::Person)
-    else {
-        return Ok(true);
+fn is_edit(record: &Record, label: usize, stored: Option<&Verdict>, was_replaced: bool) -> Result<bool> {
+    let source = match written_source(record).ok().flatten() {
+        Some(Source::Person) if was_replaced => bail!(STALE),
+        Some(Source::Person) | None => return Ok(true),
+        Some(source) => source,
     };
     let same_confidence = |stored: &Verdict| {
         record.confidence.zip(stored.confidence()).is_none_or(|(a, b)| (a - b).abs() <= CONFIDENCE_ROUNDING)
@@ -263,11 +284,7 @@ fn is_edit(record: &Record, label: usize, stored: Option<&Verdict>) -> Result<bo
     let same_model = |stored: &Verdict| record.model.is_none() || record.model == stored.run.model;
     let exported =
         stored.filter(|stored| stored.source == source && same_confidence(stored) && same_model(stored));
-    let exported = exported.context(
-        "the store has changed since this row was exported, so it is unclear whether a person edited it.\n\
-         Export again, or keep only the edited rows and import them with --source person",
-    )?;
-    Ok(exported.label != label)
+    Ok(exported.context(STALE)?.label != label)
 }
 
 /// A sheet has only the confidence, and the rest is then spread evenly.

@@ -42,7 +42,7 @@ fn line(task: &Task, verdict: &Verdict) -> String {
                 .promise
                 .map(|promise| format!("; promise {} at {}", promise.agreement, promise.confidence))
         ),
-        part((verdict.source != Source::Person).then(|| format!("; definition {}", task.definition))),
+        part((verdict.source != Source::Person).then(|| format!("; definition {}", task.digest))),
         part(verdict.run.model.as_deref().map(|model| format!("; model {}", inert(model)))),
     )
 }
@@ -68,7 +68,7 @@ fn is_current(task: &Task, record: &Record) -> bool {
     record
         .definition
         .as_ref()
-        .map_or(task.label_named(&record.label).is_some(), |definition| *definition == task.definition)
+        .map_or(task.label_named(&record.label).is_some(), |definition| *definition == task.digest)
 }
 
 /// The notes that a repository has.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use git2::Oid;
 
-use super::{Commit, Repository, walk::Range};
+use super::{Commit, Repository, message, walk::Range};
 
 /// More subjects than this would not fit in the text that is labelled.
 const MOST_SUBJECTS: usize = 50;
@@ -41,8 +41,12 @@ impl<'a> Branches<'a> {
                 Ok(true)
             },
         )?;
-        merge.brought_in =
-            branch.iter().rev().take(MOST_SUBJECTS).map(|commit| commit.subject().into_owned()).collect();
+        merge.brought_in = branch
+            .iter()
+            .rev()
+            .take(MOST_SUBJECTS)
+            .map(|commit| message::subject(&commit.text()).into_owned())
+            .collect();
         Ok(())
     }
 

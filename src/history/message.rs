@@ -40,12 +40,18 @@ pub fn without_cherry_pick_note(mut message: &str) -> &str {
 /// followed by the subjects that it `brought_in`, and cut at [`LONGEST_TEXT`].
 pub fn text_to_label(message: &str, brought_in: &[String]) -> String {
     let message = without_comments(message);
-    let message = without_closing_trailers(without_cherry_pick_note(message.trim()));
+    let message = without_cherry_pick_note(message.trim());
+    let closing = closing_trailers(message).unwrap_or(usize::MAX);
     let mut text = String::with_capacity(message.len().min(LONGEST_TEXT));
-    let mut in_trailer = false;
-    for (number, line) in message.split_inclusive('\n').enumerate() {
-        let is_folded = in_trailer && line.starts_with([' ', '\t']) && line.contains('@');
-        in_trailer = number > 0 && (is_folded || names_a_person(line));
+    let (mut in_trailer, mut may_fold, mut offset) = (false, false, 0);
+    for line in message.split_inclusive('\n') {
+        let (is_closing, is_indented) = (offset >= closing, line.starts_with([' ', '\t']));
+        let is_folded = in_trailer && is_indented && (may_fold || line.contains('@'));
+        // In a squashed message, every line is indented and none is a continuation.
+        may_fold = is_closing && (may_fold || !is_indented);
+        let is_dropped = is_closing && (is_trailer(line) || line.starts_with(CHERRY_PICK_NOTE));
+        in_trailer = offset > 0 && (is_folded || is_dropped || names_a_person(line));
+        offset += line.len();
         if !in_trailer {
             text.push_str(first_characters(line, LONGEST_TEXT));
         }
@@ -56,7 +62,7 @@ pub fn text_to_label(message: &str, brought_in: &[String]) -> String {
     text.truncate(text.trim_end().len());
     for (number, subject) in brought_in.iter().enumerate() {
         text.push_str(if number == 0 { "\n\n* " } else { "\n* " });
-        text.push_str(&without_comments(subject));
+        text.push_str(subject);
     }
     text.truncate(first_characters(&text, LONGEST_TEXT).len());
     text
@@ -74,20 +80,28 @@ fn without_comments(mut message: &str) -> Cow<'_, str> {
     if kept.is_empty() { message.into() } else { (kept + message).into() }
 }
 
-/// Drops the last paragraph if it is all `Key: value` lines, as git's trailers are.
-fn without_closing_trailers(message: &str) -> &str {
-    let (mut end, mut top_is_trailer) = (message.len(), false);
-    for line in message.split_inclusive('\n').rev() {
-        if line.trim_ascii().is_empty() {
-            return if top_is_trailer { &message[..end] } else { message };
-        }
-        top_is_trailer = trailer(line).is_some_and(|(key, _)| !key.contains(' '));
-        if !top_is_trailer && !line.starts_with([' ', '\t']) && !line.starts_with(CHERRY_PICK_NOTE) {
-            break;
-        }
-        end -= line.len();
-    }
-    message
+/// Where the closing block of trailers starts. As for git, that is the last paragraph if it is all
+/// trailers, or if it has a sign-off or the like among other lines.
+fn closing_trailers(message: &str) -> Option<usize> {
+    let is_blank = |line: &&str| line.trim_ascii().is_empty();
+    let length: usize =
+        message.split_inclusive('\n').rev().take_while(|line| !is_blank(line)).map(str::len).sum();
+    let (before, paragraph) = message.split_at(message.len() - length);
+    // A forge puts a pull request's title alone under "Merge ...", and it may well hold a colon.
+    let is_title =
+        before.starts_with("Merge ") && !before.trim_end().contains('\n') && !paragraph.contains('\n');
+    let mut lines = paragraph
+        .lines()
+        .filter(|line| !line.starts_with([' ', '\t']) && !line.starts_with(CHERRY_PICK_NOTE));
+    let is_block = lines.clone().all(is_trailer) || lines.any(names_a_person);
+    (is_block && !is_title && !before.is_empty()).then_some(before.len())
+}
+
+/// In lower case, `parser: add x` is a sentence and no trailer.
+fn is_trailer(line: &str) -> bool {
+    trailer(line).is_some_and(|(key, _)| {
+        !key.contains(' ') && (key.starts_with(char::is_uppercase) || key.contains('-'))
+    })
 }
 
 fn trailer(line: &str) -> Option<(&str, &str)> {
@@ -120,6 +134,9 @@ mod tests {
     fn trailers_and_comments_are_not_labelled() {
         for (message, text) in [
             ("fix: typo", "fix: typo"),
+            ("Add x\n\nCloses #12\nChange-Id: I12\nRequester: A\nSigned-off-by: A", "Add x\n\nCloses #12"),
+            ("Merge pull request #1\n\nParser: add x", "Merge pull request #1\n\nParser: add x"),
+            ("Squash\n\nfeat: add x\nfix: y", "Squash\n\nfeat: add x\nfix: y"),
             ("Add x\n\nBody.\n\nFixes: abc\nSigned-off-by: A\n B <a@example.com>", "Add x\n\nBody."),
             ("Add x\r\n\r\nChange-Id: I12\r\n(cherry picked from commit 12)", "Add x"),
             ("Squash\n\n    Author: A <a@example.com>\n    Tested-by: B\n    Add y", "Squash\n\n    Add y"),

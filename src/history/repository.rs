@@ -165,6 +165,10 @@ fn configure_libgit2() {
 
 fn not_opened(git: &Git, error: &anyhow::Error) -> anyhow::Error {
     match &git.folder {
+        Some(folder) if folder.to_string_lossy().contains(['*', '?']) && !folder.exists() => anyhow!(
+            "--repo {} names no folder; a glob is for the shell to expand, so leave it unquoted",
+            folder.display()
+        ),
         Some(folder) => anyhow!("cannot open --repo {}: {error}", folder.display()),
         None if error.to_string().starts_with("not a git repository") => {
             anyhow!("not a git repository; run this inside one, or name one with --repo DIR")

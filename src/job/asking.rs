@@ -4,9 +4,10 @@ use anyhow::Result;
 use smallvec::SmallVec;
 
 use crate::cascade::Oracle;
-use crate::llm::{Llm, Receipt, Usage};
+use crate::llm::{Llm, Receipt};
 use crate::store::{Answer, AnswerKey, Store};
 use crate::task::Task;
+use crate::usage::Usage;
 
 /// Told how a run is going.
 pub trait Progress: Sync {

@@ -8,7 +8,7 @@ use git2::Oid;
 use super::summary::{Newest, Summary};
 use super::{Job, Seen};
 use crate::history::Coverage;
-use crate::report::shares::{Estimate, Tally};
+use crate::shares::{Estimate, Tally};
 use crate::store::{Row, Run, Source, Verdict};
 
 const NEWEST_SHOWN: usize = 5;
@@ -59,9 +59,14 @@ impl Ledger {
             });
             newest.len() - 1
         });
-        let in_shares = job.include_bots || !seen.author.is_bot;
-        let slot =
-            Slot { project: seen.project, id: commit.id, change_key: seen.change_key, in_shares, shown };
+
+        let slot = Slot {
+            project: seen.project,
+            id: commit.id,
+            change_key: seen.change_key,
+            in_shares: seen.counts,
+            shown,
+        };
         let ruled = job
             .task
             .has_rules()
@@ -135,6 +140,9 @@ impl Ledger {
             project.store.transaction(|| {
                 if !rows.is_empty() {
                     project.store.put_labels(&job.task, rows)?;
+                }
+                // An offline run, as from a hook, must not hide the last promise.
+                if !rows.is_empty() && self.summary.model.is_some() {
                     project.store.set_last_run(&job.task, &record)?;
                 }
                 also(place)

@@ -5,6 +5,8 @@ mod asking;
 pub mod guessing;
 mod ledger;
 pub mod models;
+pub mod preview;
+pub mod reviewing;
 pub mod settling;
 mod summary;
 mod verdicts;
@@ -41,6 +43,8 @@ pub struct Seen<'a> {
     pub commit: &'a Commit,
     pub author: &'a Author,
     pub change_key: i64,
+    /// Whether it counts in shares, which a bot's may not.
+    pub counts: bool,
     pub verdict: Option<Verdict>,
 }
 
@@ -68,6 +72,7 @@ impl Job {
                     commit,
                     author,
                     change_key,
+                    counts: self.include_bots || !author.is_bot,
                     verdict: verdicts.of(commit, change_key)?,
                 })
             });

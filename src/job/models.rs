@@ -61,6 +61,8 @@ pub fn network(name: &str) -> Result<Option<Network>> {
 pub struct Learnt {
     pub classifier: Classifier,
     pub fingerprint: String,
+    /// A digest of each project's corrections as they were when it was loaded. `set` takes no lock.
+    corrections: Vec<u64>,
     /// Whether it had to be learnt again, and so is worth saving.
     is_rebuilt: bool,
 }
@@ -81,7 +83,10 @@ impl Learnt {
             // The user's "fix" need not mean what ours does.
             classifier.distrust_until_taught();
         }
-        let fingerprint = fingerprint(&job.task, &job.projects, &classifier)?;
+        let corrections =
+            job.projects.iter().map(|project| Ok(project.store.corrections(&job.task)?.fingerprint()));
+        let corrections: Vec<u64> = corrections.collect::<Result<_>>()?;
+        let fingerprint = fingerprint(job, &classifier, &corrections)?;
         let saved = match &job.projects[..] {
             [project] => project.store.classifier_state(&job.task, &fingerprint)?,
             _ => None,
@@ -93,7 +98,7 @@ impl Learnt {
             }
             None => relearn(job, &mut classifier)?,
         };
-        Ok(Self { classifier, fingerprint, is_rebuilt })
+        Ok(Self { classifier, fingerprint, corrections, is_rebuilt })
     }
 
     pub fn ensure_trained(&self, task: &Task) -> Result<()> {
@@ -106,28 +111,32 @@ impl Learnt {
         Ok(())
     }
 
-    /// Call it within a transaction on the project's store.
     pub(super) fn save_if_rebuilt(&self, job: &Job) -> Result<()> {
-        if self.is_rebuilt { save(&job.task, &job.projects, &self.classifier) } else { Ok(()) }
+        if self.is_rebuilt { self.save(job) } else { Ok(()) }
+    }
+
+    /// Call it within a transaction. Only a single repository's classifier is kept: no one store
+    /// could vouch for a joint one.
+    pub(super) fn save(&self, job: &Job) -> Result<()> {
+        let [project] = &job.projects[..] else { return Ok(()) };
+        let fingerprint = fingerprint(job, &self.classifier, &self.corrections)?;
+        project.store.set_classifier_state(
+            &job.task,
+            &fingerprint,
+            &postcard::to_stdvec(&self.classifier.state)?,
+        )
     }
 }
 
-/// Only a single repository's classifier is kept: no one store could vouch for a joint one.
-pub(super) fn save(task: &Task, projects: &[Project], classifier: &Classifier) -> Result<()> {
-    let [project] = projects else { return Ok(()) };
-    let fingerprint = fingerprint(task, projects, classifier)?;
-    project.store.set_classifier_state(task, &fingerprint, &postcard::to_stdvec(&classifier.state)?)
-}
-
-fn fingerprint(task: &Task, projects: &[Project], classifier: &Classifier) -> Result<String> {
+fn fingerprint(job: &Job, classifier: &Classifier, corrections: &[u64]) -> Result<String> {
     let mut parts = vec![
         features::VERSION.to_le_bytes().to_vec(),
         classifier.origin().to_vec(),
-        task.definition.clone().into(),
+        job.task.digest.clone().into(),
     ];
-    for Project { store, .. } in projects {
-        parts.push(store.newest_lesson(task)?.to_le_bytes().into());
-        parts.push(store.corrections(task)?.fingerprint().to_le_bytes().into());
+    for (Project { store, .. }, corrections) in job.projects.iter().zip(corrections) {
+        parts.push(store.newest_lesson(&job.task)?.to_le_bytes().into());
+        parts.push(corrections.to_le_bytes().into());
     }
     Ok(digest(parts).to_hex()[..16].to_owned())
 }

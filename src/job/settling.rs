@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashMap;
-use serde::Serialize;
 
 use super::asking::{Asker, Bill, Message, Progress};
 use super::ledger::{Admitted, Ledger, Slot};
-use super::models::{self, Learnt};
+use super::models::Learnt;
 use super::{Job, Summary};
 use crate::cascade::{Decision, Entry, Policy, Pool, Question};
 use crate::classifier::{Classifier, Evidence};
@@ -17,8 +16,6 @@ use crate::llm::Llm;
 use crate::store::{AnswerKey, Run, Source, Verdict};
 
 const UNANSWERED_NAMED: usize = 10;
-/// A dry run reads the size of a request off this many likely questions.
-const ESTIMATED_FROM: usize = 2000;
 
 pub struct Settling<'a> {
     pub llm: Llm<'a>,
@@ -26,25 +23,14 @@ pub struct Settling<'a> {
     pub max_asks: Option<usize>,
 }
 
-/// What a run would do. Each pair is the least and the most that it expects.
-#[derive(Serialize)]
-pub struct Preview {
-    pub commits: usize,
-    pub open: usize,
-    pub questions: [usize; 2],
-    pub requests: [usize; 2],
-    pub tokens: [usize; 2],
-    pub request: Option<String>,
-}
-
-struct Gathered {
-    ledger: Ledger,
+pub(super) struct Gathered {
+    pub ledger: Ledger,
     coverages: Vec<Coverage>,
-    pool: Pool<Evidence>,
+    pub pool: Pool<Evidence>,
     /// One for each of the pool's commits, with the label that it had.
     slots: Vec<(Slot, Option<Verdict>)>,
     /// One for each of the pool's questions.
-    messages: Vec<Message>,
+    pub messages: Vec<Message>,
 }
 
 impl Settling<'_> {
@@ -61,13 +47,13 @@ impl Settling<'_> {
         }
     }
 
-    fn gather(&self, job: &Job, classifier: &Classifier) -> Result<Gathered> {
+    pub(super) fn gather(&self, job: &Job, classifier: &Classifier) -> Result<Gathered> {
         let mut ledger = Ledger::new(job);
         let mut pool = Pool { commits: Vec::new(), questions: Vec::new() };
         let (mut slots, mut messages) = (Vec::new(), Vec::<Message>::new());
         let mut places: HashMap<AnswerKey, usize> = HashMap::default();
         let coverages = job.each(|seen| {
-            let commit = seen.commit;
+            let (commit, is_bot) = (seen.commit, seen.author.is_bot);
             let Admitted::Undecided(slot, old) = ledger.admit(job, seen) else { return Ok(()) };
             if let Some(old) = old.as_ref().filter(|old| self.accepts(old)) {
                 ledger.keep(&slot, old);
@@ -91,51 +77,16 @@ impl Settling<'_> {
             if owners.last() != Some(&(slot.project as u32)) {
                 owners.push(slot.project as u32);
             }
-            pool.commits.push(Entry { id: commit.id.as_bytes().into(), question });
+            pool.commits.push(Entry { id: commit.id.as_bytes().into(), question, is_bot });
             slots.push((slot, old));
             Ok(())
         })?;
         Ok(Gathered { ledger, coverages, pool, slots, messages })
     }
 
-    pub fn preview(&self, job: &Job, learnt: &Learnt) -> Result<Preview> {
-        let Gathered { ledger, pool, messages, .. } = self.gather(job, &learnt.classifier)?;
-        let forecast = self.policy.forecast(&pool, &learnt.classifier);
-        let unknown =
-            || messages.iter().zip(&pool.questions).filter(|(_, question)| question.known.is_none());
-        let pending = unknown().filter(|(message, _)| message.pending.is_some()).count();
-        let questions = [forecast.fewest, forecast.most]
-            .map(|count| count.min(self.max_asks.unwrap_or(count)).saturating_sub(pending));
-        let likely = forecast
-            .likely
-            .iter()
-            .map(|&question| &messages[question])
-            .filter(|message| message.pending.is_none());
-        let texts: Vec<&str> =
-            likely.take(questions[1].min(ESTIMATED_FROM)).map(|message| message.text.as_str()).collect();
-        let usage = self.llm.estimate(&texts);
-        let scaled = |amount: usize, questions: usize| (amount * questions).div_ceil(texts.len().max(1));
-        // Each round can end on a request that is not full.
-        let spare_requests = if questions[0] == questions[1] { 0 } else { 2 + questions[1] / 320 };
-        Ok(Preview {
-            commits: ledger.summary.commits + pool.commits.len(),
-            open: pool.commits.len(),
-            questions,
-            requests: [
-                scaled(usage.requests, questions[0]),
-                scaled(usage.requests, questions[1]) + spare_requests,
-            ],
-            tokens: [
-                scaled(usage.tokens(), questions[0]) * 4 / 5,
-                scaled(usage.tokens(), questions[1]) * 6 / 5,
-            ],
-            request: self.llm.show(&texts),
-        })
-    }
-
-    pub fn run(&self, job: &mut Job, learnt: Learnt, progress: &dyn Progress) -> Result<Summary> {
-        let mut classifier = learnt.classifier;
-        let Gathered { mut ledger, coverages, pool, slots, messages } = self.gather(job, &classifier)?;
+    pub fn run(&self, job: &mut Job, mut learnt: Learnt, progress: &dyn Progress) -> Result<Summary> {
+        let classifier = &mut learnt.classifier;
+        let Gathered { mut ledger, coverages, pool, slots, messages } = self.gather(job, classifier)?;
         let stores = job.projects.iter_mut().map(|project| &mut project.store).collect();
         let mut asker = Asker {
             task: &job.task,
@@ -145,16 +96,13 @@ impl Settling<'_> {
             progress,
             bill: Bill::default(),
         };
-        let outcome = self.policy.run(&pool, &mut classifier, &mut asker, self.max_asks)?;
+        let outcome = self.policy.run(&pool, classifier, &mut asker, self.max_asks)?;
         let Bill { asked, reclaimed, usage } = asker.bill;
 
         let model = Some(self.llm.model.clone());
         let answered = Arc::new(Run { model: model.clone(), ..Run::default() });
-        let trusted = Arc::new(Run {
-            model: model.clone(),
-            promise: outcome.promise,
-            correction: outcome.correction,
-            classifier: None,
+        let trusted = outcome.corrections.map(|correction| {
+            Arc::new(Run { model: model.clone(), promise: outcome.promise, correction, classifier: None })
         });
         let mut answers = vec![None; messages.len()];
         let mut unsettled = 0;
@@ -164,9 +112,14 @@ impl Settling<'_> {
                     answers[entry.question] = Some(*label);
                     ledger.put(slot, Verdict::certain(*label, Source::Llm, &answered));
                 }
-                Decision::Trusted(probabilities) => {
-                    ledger.put(slot, Verdict::predicted(probabilities, Source::Classifier, &trusted))
-                }
+                Decision::Trusted(probabilities) => ledger.put(
+                    slot,
+                    Verdict::predicted(
+                        probabilities,
+                        Source::Classifier,
+                        &trusted[usize::from(entry.is_bot)],
+                    ),
+                ),
                 Decision::Guessed(probabilities) => {
                     unsettled += 1;
                     match old.as_ref().filter(|old| old.source > Source::Guess) {
@@ -208,7 +161,7 @@ impl Settling<'_> {
                 return Ok(());
             }
             job.projects[project].store.put_lesson(&job.task, &lesson)?;
-            models::save(&job.task, &job.projects, &classifier)
+            learnt.save(job)
         })
     }
 }

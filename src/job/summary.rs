@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cascade::Promise;
-use crate::llm::Usage;
-use crate::report::shares::Estimate;
+use crate::shares::Estimate;
 use crate::store::Source;
+use crate::usage::Usage;
 
 pub struct Newest {
     pub short_id: String,

@@ -37,6 +37,10 @@ impl<'a> Verdicts<'a> {
         self.corrections.get(commit.id, change_key, || self.twins.before(commit))
     }
 
+    pub fn new_correction(&mut self, commit: &Commit, label: usize) -> Result<Corrected> {
+        Corrected::new(commit, &mut self.twins, label)
+    }
+
     pub fn uncorrected(&mut self, commit: &Commit, change_key: i64) -> Result<Option<Verdict>> {
         self.labels.get(commit.id, change_key)
     }

@@ -26,14 +26,6 @@ pub fn stop_all() {
     }
 }
 
-/// A command line for the platform's shell.
-pub fn shell(line: &str) -> Command {
-    // Git for Windows puts its own `sh` on the PATH of the commands that it starts.
-    let mut command = Command::new("sh");
-    command.args(["-c", line]);
-    command
-}
-
 enum Kind {
     Shell(String),
     Llm { model: String, takes_schema: AtomicBool },
@@ -53,7 +45,7 @@ struct Output {
 
 impl Program {
     pub(super) fn shell(line: String, timeout: Duration) -> Self {
-        Self { kind: Kind::Shell(line), timeout, secrets: Secrets::in_environment() }
+        Self { secrets: Secrets::in_environment().and_those_in(&line), kind: Kind::Shell(line), timeout }
     }
 
     pub(super) fn llm(model: String, timeout: Duration) -> Self {
@@ -67,7 +59,12 @@ impl Program {
     /// The command and its standard input.
     fn invocation(&self, prompt: &Prompt) -> (Command, String) {
         match &self.kind {
-            Kind::Shell(line) => (shell(line), format!("{}\n\n{}\n", prompt.instructions, prompt.commits)),
+            Kind::Shell(line) => {
+                // Git for Windows puts its own `sh` on the PATH of the commands that it starts.
+                let mut command = Command::new("sh");
+                command.args(["-c", line]);
+                (command, format!("{}\n\n{}\n", prompt.instructions, prompt.commits))
+            }
             Kind::Llm { model, takes_schema } => {
                 let mut command = Command::new("llm");
                 // With `-n` alone, parallel calls race to create the log's database.
@@ -211,6 +208,10 @@ impl Backend for Program {
             if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&output)) }
         });
         Exchange { reply, usage: Usage { requests: 1, input_tokens, output_tokens, cost: None } }
+    }
+
+    fn secrets(&self) -> &Secrets {
+        &self.secrets
     }
 
     fn show(&self, prompt: &Prompt) -> String {

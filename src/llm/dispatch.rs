@@ -62,11 +62,6 @@ impl<'a> Llm<'a> {
         self.last_problem.lock().ok()?.clone()
     }
 
-    /// Whether so much has failed that nothing more is sent.
-    pub fn has_given_up(&self) -> bool {
-        self.gate.is_shut()
-    }
-
     fn batches(&self, texts: &[&str]) -> Vec<std::ops::Range<usize>> {
         let room = self.backend.prompt_bytes().saturating_sub(prompt::instructions(self.task).len());
         batches::divide(texts, self.pace.batch_size, room)
@@ -113,11 +108,13 @@ impl<'a> Llm<'a> {
 
     /// Asks about one batch until each commit has a label, or the attempts run out.
     fn settle(&self, texts: &[&str], mut missing: Vec<usize>, keep: &Keep) -> Result<()> {
-        let (mut malformed, mut failed, mut delay) = (0, 0, Duration::ZERO);
+        let [mut malformed, mut unreachable, mut transient, mut rate_limited] = [0; 4];
+        let mut delay = Duration::ZERO;
         while !missing.is_empty() && self.gate.enter(std::mem::take(&mut delay)) {
             let batch: Vec<&str> = missing.iter().map(|&place| texts[place]).collect();
             let exchange = self.backend.send(&Prompt::new(self.task, &batch));
-            let back_off = LONGEST_BACK_OFF.min(FIRST_BACK_OFF * (1 << failed));
+            let back_off =
+                LONGEST_BACK_OFF.min(FIRST_BACK_OFF * (1 << (unreachable + transient + rate_limited)));
             self.gate.leave(match exchange.reply {
                 Err(Failure::Retry { wait, is_rate_limit: true, .. }) => Some(wait.unwrap_or(back_off)),
                 _ => None,
@@ -140,14 +137,15 @@ impl<'a> Llm<'a> {
                 usage: exchange.usage,
             })?;
 
-            let (reason, attempts, wait) = match exchange.reply {
-                Ok(_) => {
+            let (reason, wait, failed, attempts) = match exchange.reply {
+                Ok(reply) => {
                     self.has_replied.store(true, SeqCst);
                     malformed += 1;
                     if malformed == WELL_FORMED_ATTEMPTS && !missing.is_empty() {
+                        let last: String = self.backend.secrets().quote(&reply).chars().take(100).collect();
                         self.abandon(
                             missing.len(),
-                            format!("{WELL_FORMED_ATTEMPTS} replies gave no label of the task"),
+                            format!("{WELL_FORMED_ATTEMPTS} replies gave no label; the last was '{last}'"),
                         );
                         break;
                     }
@@ -164,13 +162,16 @@ impl<'a> Llm<'a> {
                         .into_iter()
                         .try_for_each(|half| self.settle(texts, half, keep));
                 }
-                Err(Failure::Unreachable(reason)) => (reason, UNREACHABLE_ATTEMPTS, None),
-                Err(Failure::Retry { reason, wait, is_rate_limit }) => {
-                    (reason, if is_rate_limit { RATE_LIMITED_ATTEMPTS } else { TRANSIENT_ATTEMPTS }, wait)
+                Err(Failure::Unreachable(reason)) => (reason, None, &mut unreachable, UNREACHABLE_ATTEMPTS),
+                Err(Failure::Retry { reason, wait, is_rate_limit: true }) => {
+                    (reason, wait, &mut rate_limited, RATE_LIMITED_ATTEMPTS)
+                }
+                Err(Failure::Retry { reason, wait, .. }) => {
+                    (reason, wait, &mut transient, TRANSIENT_ATTEMPTS)
                 }
             };
-            failed += 1;
-            if failed >= attempts {
+            *failed += 1;
+            if *failed == attempts {
                 if !self.has_replied.load(SeqCst) {
                     bail!("{reason}\nGave up after {failed} attempts; run this again once it answers");
                 }

@@ -19,6 +19,13 @@ pub struct EndpointSettings {
     pub allow_http: bool,
 }
 
+impl EndpointSettings {
+    pub fn is_ollama(&self) -> bool {
+        let has_its_port = |base: &String| Url::parse(base).is_ok_and(|url| url.port() == Some(OLLAMA_PORT));
+        self.base_url.as_ref().map_or(self.model.starts_with("ollama/"), has_its_port)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Service {
     OpenAi,
@@ -83,10 +90,9 @@ impl Endpoint {
         let (service, base, usual_key, model) = match (&settings.base_url, settings.model.split_once('/')) {
             // A provider's key never follows its model's name to another address.
             (Some(base), _) => {
-                let is_ollama = Url::parse(base).is_ok_and(|url| url.port() == Some(OLLAMA_PORT));
                 let service = if settings.anthropic_api {
                     Service::Anthropic
-                } else if is_ollama {
+                } else if settings.is_ollama() {
                     Service::Ollama
                 } else {
                     Service::Compatible

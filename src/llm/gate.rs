@@ -68,8 +68,4 @@ impl Gate {
         self.state().is_shut = true;
         self.changed.notify_all();
     }
-
-    pub fn is_shut(&self) -> bool {
-        self.state().is_shut
-    }
 }

@@ -139,6 +139,10 @@ impl Backend for Client {
         }
     }
 
+    fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
     fn show(&self, prompt: &Prompt) -> String {
         let mut shown = format!("POST {}\n", self.endpoint.shown_url());
         for header in &self.endpoint.headers {

@@ -14,10 +14,10 @@ mod transport;
 mod wire;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 pub use dispatch::{Llm, Receipt};
 
+use crate::usage::Usage;
 use command::Program;
 use endpoint::{Endpoint, EndpointSettings};
 use failure::Failure;
@@ -25,28 +25,6 @@ use prompt::Prompt;
 
 /// The most that is read of any reply.
 const LARGEST_REPLY: u64 = 1 << 20;
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Usage {
-    pub requests: usize,
-    pub input_tokens: usize,
-    pub output_tokens: usize,
-    /// In US dollars, where the service reports it.
-    pub cost: Option<f64>,
-}
-
-impl Usage {
-    pub fn add(&mut self, other: Self) {
-        self.requests += other.requests;
-        self.input_tokens += other.input_tokens;
-        self.output_tokens += other.output_tokens;
-        self.cost = self.cost.into_iter().chain(other.cost).reduce(|a, b| a + b);
-    }
-
-    pub fn tokens(self) -> usize {
-        self.input_tokens + self.output_tokens
-    }
-}
 
 /// One request's result. Even a failed one may have been billed.
 struct Exchange {
@@ -56,6 +34,8 @@ struct Exchange {
 
 trait Backend: Sync {
     fn send(&self, prompt: &Prompt) -> Exchange;
+
+    fn secrets(&self) -> &Secrets;
 
     /// The request as it would be sent, without its secrets.
     fn show(&self, prompt: &Prompt) -> String;

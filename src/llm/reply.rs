@@ -61,6 +61,11 @@ pub fn parse(task: &Task, reply: &str, texts: &[&str]) -> Vec<Option<usize>> {
     if claims.is_empty() && texts.len() == 1 && !reply.contains('{') {
         claims.push(("1".to_owned(), reply.to_owned()));
     }
+    // Numbered from 0, each label would land on its neighbour.
+    let has = |number: usize| claims.iter().any(|(key, _)| key.trim().parse() == Ok(number));
+    if has(0) && !has(texts.len()) {
+        claims.clear();
+    }
     let mut labels: Vec<Vec<usize>> = vec![Vec::new(); texts.len()];
     for (key, value) in &claims {
         let Some(place) = key

@@ -7,6 +7,10 @@ const MASK: &str = "[hidden]";
 const TELLING_LENGTH: usize = 8;
 const LONGEST_QUOTE: usize = 600;
 
+fn names_a_secret(name: &str) -> bool {
+    ["KEY", "TOKEN", "SECRET", "PASSWORD", "BEARER"].iter().any(|word| name.to_uppercase().ends_with(word))
+}
+
 #[derive(Default)]
 pub struct Secrets(Vec<String>);
 
@@ -15,13 +19,31 @@ impl Secrets {
     pub fn in_environment() -> Self {
         let mut secrets = Self::default();
         for (name, value) in std::env::vars_os() {
-            let name = name.to_string_lossy().to_uppercase();
-            let is_secret = ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| name.ends_with(word));
-            if is_secret && value.len() >= TELLING_LENGTH {
+            if names_a_secret(&name.to_string_lossy()) && value.len() >= TELLING_LENGTH {
                 secrets.add(&value.to_string_lossy());
             }
         }
         secrets
+    }
+
+    /// Adds the words of a command line that could be keys: long ones, and those after a flag for one.
+    pub fn and_those_in(mut self, line: &str) -> Self {
+        let words: Vec<&str> = line
+            .split(|c: char| c.is_whitespace() || "'\"=:;".contains(c))
+            .filter(|word| !word.is_empty())
+            .collect();
+        for pair in words
+            .windows(2)
+            .filter(|pair| pair[1].len() >= TELLING_LENGTH && !pair[1].starts_with(['$', '-']))
+        {
+            let looks_random = pair[1].len() >= 2 * TELLING_LENGTH
+                && pair[1].contains(char::is_numeric)
+                && !pair[1].contains('/');
+            if looks_random || names_a_secret(pair[0]) {
+                self.add(pair[1]);
+            }
+        }
+        self
     }
 
     pub fn add(&mut self, secret: &str) {

@@ -1,13 +1,15 @@
 //! One pass over a job's commits, keeping what any breakdown of them needs.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
 use git2::Oid;
 
-use super::shares::{Estimate, Tally};
 use crate::history::Coverage;
 use crate::history::releases::Releases;
 use crate::job::{Job, Seen};
+use crate::shares::{Estimate, Tally};
 use crate::store::Verdict;
 
 pub(super) struct Entry {
@@ -31,6 +33,8 @@ pub struct Census<'a> {
     pub(super) parts: Vec<Part<'a>>,
     pub authors: Vec<String>,
     pub bots_left_out: usize,
+    /// The LLMs behind the labels.
+    pub models: BTreeSet<String>,
     pub overall: Estimate,
 }
 
@@ -62,16 +66,19 @@ impl<'a> Census<'a> {
         }
         let (mut authors, mut places, mut bots_left_out) = (Vec::new(), HashMap::<String, u32>::default(), 0);
         let mut tallies = vec![Tally::new(job.task.labels.len()); parts.len()];
+        let mut models = BTreeSet::new();
         let coverages = job.each(|seen| {
             let (part, commit) = (&mut parts[seen.project], seen.commit);
             if let Some((releases, _)) = &mut part.releases {
                 releases.note(commit);
             }
-            if seen.author.is_bot && !job.include_bots {
+            if !seen.counts {
                 bots_left_out += 1;
                 return Ok(());
             }
             also(&seen);
+            let model = seen.verdict.as_ref().and_then(|verdict| verdict.run.model.as_ref());
+            models.extend(model.filter(|&model| !models.contains(model)).cloned());
             if commit.is_merge() {
                 part.first_parents_of_merges.insert(commit.id, commit.parents[0]);
             }
@@ -99,7 +106,7 @@ impl<'a> Census<'a> {
         }
         let overall = Estimate::of(&job.task.labels, tallies.iter().zip(&coverages));
         match (overall.is_empty(), overall.is_partial()) {
-            (false, _) => Ok(Self { job, parts, authors, bots_left_out, overall }),
+            (false, _) => Ok(Self { job, parts, authors, bots_left_out, models, overall }),
             (true, true) => bail!(
                 "no selected commit has a label for the task '{}' yet; run `git label-commits` first",
                 job.task.name

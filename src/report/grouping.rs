@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::census::{Census, Entry};
-use super::shares::{Estimate, Tally};
 use crate::history::folders;
+use crate::shares::{Estimate, Tally};
 
 /// By default, the shortest period that gives no more rows than this.
 const MOST_PERIODS: i32 = 32;

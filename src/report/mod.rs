@@ -4,8 +4,8 @@
 pub mod census;
 mod grouping;
 pub mod page;
-pub mod shares;
 pub mod table;
 mod trend;
+pub mod words;
 
 pub use grouping::{Breakdown, Grouping};

@@ -7,11 +7,11 @@ use askama::Template;
 use serde::Serialize;
 
 use super::census::Census;
-use super::shares::{Estimate, Share};
 use super::trend::{self, Line, Tick, hundredths};
 use super::{Breakdown, table};
 use crate::classifier::explanation::Weight;
 use crate::job::Seen;
+use crate::shares::{Estimate, Share};
 use crate::store::Source;
 use crate::text::{self, inert};
 

@@ -5,9 +5,10 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::json;
 
+use super::Breakdown;
 use super::census::Census;
-use super::{Breakdown, shares::Estimate};
-use crate::text::{cell, counted, write_json};
+use crate::shares::Estimate;
+use crate::text::{cell, counted, inert, write_json};
 
 /// A row for each group and label.
 pub fn write_csv(out: &mut dyn Write, breakdown: &Breakdown) -> Result<()> {
@@ -46,6 +47,7 @@ pub fn write_report_json(out: &mut dyn Write, census: &Census, breakdown: &Break
         "by": breakdown.by,
         "bots_left_out": census.bots_left_out,
         "sampled": census.is_sampled(),
+        "models": census.models,
         "overall": census.overall,
         "groups": groups,
     });
@@ -64,12 +66,17 @@ pub fn caveats(census: &Census) -> Vec<String> {
         "The figures are unchecked: no audit stands behind the classifier's labels, so there is no interval."
             .to_owned()
     });
+    match census.models.iter().map(|model| inert(model)).collect::<Vec<_>>()[..] {
+        [] => {}
+        [ref model] => notes.push(format!("The LLM was {model}.")),
+        ref models => notes.push(format!("The labels mix several LLMs: {}.", models.join(", "))),
+    }
     if census.is_sampled() {
         notes.push("They are estimated from a sample of the commits.".to_owned());
     }
     if overall.is_partial() {
         notes.push(format!(
-            "Left out for want of a label: {}. A * marks a partly labelled row.",
+            "The figures leave out {} with no label, and a * marks a partly labelled row; label with the same selection to fill them in.",
             counted(overall.unlabelled as usize, "commit")
         ));
     }

@@ -1,6 +1,6 @@
 //! The geometry of the page's charts. Both axes run from 0 to 100, and the page stretches them.
 
-use super::shares::Estimate;
+use crate::shares::Estimate;
 
 const MOST_TICKS: usize = 6;
 

@@ -5,15 +5,15 @@ use rusqlite::{OptionalExtension, params};
 
 use super::{Store, labels::position};
 use crate::draw::digest;
-use crate::llm::Usage;
 use crate::task::{Lesson, Task};
+use crate::usage::Usage;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct AnswerKey([u8; 32]);
 
 impl AnswerKey {
     pub fn new(task: &Task, model: &str, text: &str) -> Self {
-        Self(digest([&task.definition, model, text]).into())
+        Self(digest([&task.digest, model, text]).into())
     }
 }
 
@@ -52,20 +52,14 @@ impl Store {
         let mut sorted: Vec<&Answer> = answers.iter().collect();
         sorted.sort_by_key(|answer| answer.key.0);
         for answer in sorted {
-            upsert.execute(params![
-                answer.key.0,
-                task.definition,
-                answer.text,
-                answer.label as i64,
-                lesson
-            ])?;
+            upsert.execute(params![answer.key.0, task.digest, answer.text, answer.label as i64, lesson])?;
         }
         Ok(())
     }
 
     pub fn newest_lesson(&self, task: &Task) -> Result<i64> {
         let query = "SELECT coalesce(max(lesson), 0) FROM answers WHERE definition = ?";
-        Ok(self.connection.query_row(query, [&task.definition], |row| row.get(0))?)
+        Ok(self.connection.query_row(query, [&task.digest], |row| row.get(0))?)
     }
 
     /// Every answer of a run that has ended, with the number of its lesson.
@@ -76,7 +70,7 @@ impl Store {
         let read = |row: &rusqlite::Row| {
             Ok((row.get(0)?, Lesson { text: row.get(1)?, label: position(row, 2, task.labels.len())? }))
         };
-        Ok(query.query_map([&task.definition], read)?.collect::<Result<_, _>>()?)
+        Ok(query.query_map([&task.digest], read)?.collect::<Result<_, _>>()?)
     }
 
     pub fn add_spending(&self, model: &str, usage: Usage) -> Result<()> {

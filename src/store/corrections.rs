@@ -3,7 +3,7 @@
 use anyhow::Result;
 use foldhash::HashMap;
 use git2::Oid;
-use rusqlite::params;
+use rusqlite::{OptionalExtension, params};
 use smallvec::SmallVec;
 
 use super::Store;
@@ -80,18 +80,27 @@ impl Store {
 
     /// Replaces any earlier correction to the same change. Call it within a transaction.
     pub fn put_correction(&self, task: &Task, corrected: Corrected, text: &str) -> Result<()> {
+        let replaced = self.labels_given(task, corrected)?;
         self.remove_correction(task, corrected)?;
         let mut insert =
-            self.connection.prepare_cached("INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?)")?;
+            self.connection.prepare_cached("INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?)")?;
         insert.execute(params![
             task.name,
             corrected.change_key,
             corrected.twins,
             corrected.id.as_bytes(),
             task.labels[corrected.label],
-            text
+            text,
+            replaced
         ])?;
         Ok(())
+    }
+
+    /// The labels that people have given this change, the current one first, one a line.
+    pub fn labels_given(&self, task: &Task, corrected: Corrected) -> Result<String> {
+        let mut query = self.connection.prepare_cached("SELECT label || char(10) || replaced FROM corrections WHERE task = ? AND change = ? AND (twins = ? OR id = ?)")?;
+        let key = params![task.name, corrected.change_key, corrected.twins, corrected.id.as_bytes()];
+        Ok(query.query_row(key, |row| row.get(0)).optional()?.unwrap_or_default())
     }
 
     pub fn remove_correction(&self, task: &Task, corrected: Corrected) -> Result<()> {

@@ -1,4 +1,4 @@
-//! One SQLite file under the repository's common git directory. `docs/store.md` describes it.
+//! One SQLite file under the repository's common git directory. `docs/formats.md` describes it.
 
 mod answers;
 mod corrections;
@@ -72,13 +72,12 @@ impl Store {
 
     fn task_id(&self, task: &Task) -> Result<Option<i64>> {
         let query = "SELECT id FROM tasks WHERE name = ? AND definition = ?";
-        Ok(self.connection.query_row(query, [&task.name, &task.definition], |row| row.get(0)).optional()?)
+        Ok(self.connection.query_row(query, [&task.name, &task.digest], |row| row.get(0)).optional()?)
     }
 
     fn register(&self, task: &Task) -> Result<i64> {
         let insert = "INSERT OR IGNORE INTO tasks (name, definition, labels) VALUES (?, ?, ?)";
-        self.connection
-            .execute(insert, [&task.name, &task.definition, &serde_json::to_string(&task.labels)?])?;
+        self.connection.execute(insert, [&task.name, &task.digest, &serde_json::to_string(&task.labels)?])?;
         self.task_id(task)?.context("the task was not stored")
     }
 

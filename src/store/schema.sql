@@ -56,6 +56,8 @@ CREATE TABLE corrections (
     id BLOB NOT NULL,
     label TEXT NOT NULL,
     text TEXT NOT NULL,
+    -- The labels that this correction replaced, one a line, so that an old sheet can be told from an edit.
+    replaced TEXT NOT NULL,
     PRIMARY KEY (task, change, id)
 );
 

@@ -36,7 +36,7 @@ pub fn find(name: &str, repositories: &[&Repository]) -> Result<Task> {
     let own = own_folder()?.join(&file);
     if !own.exists() {
         bail!(
-            "there is no task '{name}'. The built-in ones are work and kind; define your own in {SHARED_FOLDER}/{file} or {}",
+            "there is no task '{name}'. The built-in ones are work and kind. Give the path of your own, or put it in {SHARED_FOLDER}/{file} or {}",
             own.display()
         );
     }

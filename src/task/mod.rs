@@ -21,8 +21,8 @@ pub struct Task {
     pub definitions: Vec<String>,
     /// The user's wording, in place of ours.
     pub instructions: Option<String>,
-    /// A digest of all that the LLM is told about the task. Answers are stored under it.
-    pub definition: String,
+    /// Of the labels, definitions and instructions. Answers are stored under it.
+    pub digest: String,
     pub is_builtin: bool,
     rules: Vec<Rule>,
 }
@@ -52,14 +52,13 @@ impl Task {
     }
 
     fn new(name: &str, labels: Vec<String>, definitions: Vec<String>, instructions: Option<String>) -> Self {
-        let definition =
-            digest(labels.iter().chain(&definitions).chain(&instructions)).to_hex()[..16].to_owned();
+        let digest = digest(labels.iter().chain(&definitions).chain(&instructions)).to_hex()[..16].to_owned();
         Self {
             name: name.to_owned(),
             labels,
             definitions,
             instructions,
-            definition,
+            digest,
             is_builtin: false,
             rules: Vec::new(),
         }

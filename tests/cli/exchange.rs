@@ -129,3 +129,27 @@ fn a_stale_sheet_does_not_pass_for_a_persons_judgement() {
     assert_has(&repo.error("import first-model.csv --corrections"), "line 2: the store has changed");
     assert_eq!(repo.column("source", ""), ["llm"; 2]);
 }
+
+#[test]
+fn an_old_sheet_does_not_undo_a_newer_correction() {
+    let repo = Repo::new(&history(1, 1));
+    repo.run("set HEAD docs --task kind");
+    repo.run("export --task kind -o old.csv");
+    repo.run("set HEAD test --task kind");
+    assert_has(&repo.error("import old.csv --corrections"), "the store has changed");
+    repo.write("edited.csv", repo.read("old.csv").replacen(",docs,", ",fix,", 1));
+    repo.run("import edited.csv --corrections");
+    assert_eq!(repo.column("label", "--task kind"), ["fix"]);
+}
+
+#[test]
+fn labels_from_another_definition_are_refused() {
+    let (repo, server) = (Repo::new(&history(2, 1)), Server::new(|request| request.answer_all("bugfix")));
+    repo.write(".label-commits/bugs.toml", BUGFIX_TASK);
+    repo.ask(&server, "--task bugs");
+    repo.run("export --task bugs -o old.csv");
+    repo.run("export --task bugs -o old.json");
+    repo.write(".label-commits/bugs.toml", BUGFIX_TASK.replace("a defect", "a crash"));
+    assert_has(&repo.error("import old.json"), "another definition");
+    assert_has(&repo.error("import old.csv"), "several definitions");
+}

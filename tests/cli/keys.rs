@@ -68,6 +68,10 @@ fn a_key_never_shows_even_when_the_server_echoes_it() {
     shown += &repo.run("--model openai/a --dry-run").both();
     shown += &repo.error("--command 'echo $OPENAI_API_KEY >&2; exit 127'");
     shown += &repo.error(&format!("--model a --base-url http://127.0.0.1:1 --api-key-env {KEY}"));
+    shown += &repo
+        .with("OPENAI_API_KEY", "")
+        .with("ANTHROPIC_API_KEY", "")
+        .error(&format!("--command 'echo --token {KEY} >&2; exit 127'"));
     repo.run(&format!("--batch-size 1 --command ': {KEY}; echo maintenance'"));
     for (name, value) in [
         ("base-url", format!("https://me:{KEY}@llm.invalid")),
@@ -80,4 +84,26 @@ fn a_key_never_shows_even_when_the_server_echoes_it() {
     shown += &(repo.run("status").both() + &repo.run("export --format json").both());
     shown += &String::from_utf8_lossy(&std::fs::read(repo.store()).unwrap());
     assert_lacks(&shown, &KEY[4..16]);
+}
+
+#[test]
+fn a_broader_setting_does_not_follow_a_repositorys_own_choice_of_model() {
+    let repo = keyed();
+    let request = || repo.run("--dry-run").stdout;
+    for setting in [
+        "--global label-commits.model openai/a",
+        "--global label-commits.api-key-env WORK_KEY",
+        "--global label-commits.header a=WORK_TEAM",
+    ] {
+        repo.git(&format!("config {setting}"));
+    }
+    assert_has(&request(), "Bearer $WORK_KEY a: $WORK_TEAM");
+    repo.git("config label-commits.model openrouter/b");
+    repo.git("config label-commits.header b=OWN_TEAM");
+    assert_has(&request(), "b: $OWN_TEAM");
+    assert_lacks(&request(), "WORK_");
+    repo.git("config --global label-commits.base-url https://llm.invalid");
+    repo.git("config --global label-commits.command 'send away'");
+    repo.git("config label-commits.model ollama/c");
+    assert_has(&request(), "POST http://127.0.0.1:11434/");
 }

@@ -48,11 +48,11 @@ fn an_llm_settles_the_guesses_and_a_rerun_is_free() {
     let said = repo.run(&server.flags()).stdout;
     assert_has(
         &said,
-        "With 95% confidence, at least 97% of the 2,000 commits in this run have the label that the LLM would give.",
+        "With 95% confidence, at least 97% of the 2,000 commits that this run settled have the label that the LLM would give.",
     );
     let (asked, labels) = (server.asked().len(), repo.labels(""));
     assert!((1..1000).contains(&asked), "{asked}");
-    assert_has(&said, &format!("about {asked} commits"));
+    assert_has(&said, &format!("about {asked} messages"));
     assert_has(&said, &format!("{} requests", server.request_count()));
     assert!(server.requests().iter().all(|request| request.messages.len() <= 40));
     assert!(labels.values().all(|(_, source)| source == "llm" || source == "classifier"));

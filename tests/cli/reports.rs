@@ -134,3 +134,21 @@ fn the_chart_fits_the_width_and_obeys_the_colour_settings() {
     assert_has(&repo.run("report").stdout, "\u{1b}[");
     assert_lacks(&repo.with("NO_COLOR", "1").run("report").stdout, "\u{1b}");
 }
+
+#[test]
+fn easy_commits_by_bots_do_not_dilute_the_audit_of_the_rest() {
+    // The classifier is sure of these words, and wrong about a tenth of the people's.
+    let change = |number: usize| {
+        let (kind, author) = (
+            if number.is_multiple_of(40) { "feature" } else { "docs" },
+            if number.is_multiple_of(4) { "A" } else { "b[bot]" },
+        );
+        let message = format!("docs: fix typo {number}");
+        Change { kind: kind.to_owned(), author: format!("{author} <a@example.com>"), ..Change::new(&message) }
+    };
+    let changes: Vec<Change> = (0..4000).map(change).collect();
+    let repo = Repo::new(&changes);
+    repo.ask(&Server::knowing(&changes, Change::work), "--agreement 0.96");
+    assert!(interval(&report(&repo, "")["overall"]).contains(&0.1), "{}", report(&repo, "")["overall"]);
+    assert_has(&repo.run("report").stdout, "The LLM was test.");
+}

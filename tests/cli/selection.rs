@@ -82,6 +82,14 @@ fn a_bare_date_means_the_whole_day() {
     repo.run("");
     assert_eq!(repo.column("subject", "--since 2024-03-01 --until 2024-03-01"), ["At 86399", "At 0"]);
     assert_eq!(repo.column("subject", "--until 2024-02"), ["At -1"]);
+    assert_eq!(
+        [
+            repo.rows("--since 2024-Q1 --until 2024-Q1").len(),
+            repo.rows("--since 2024-Q2").len(),
+            repo.rows("-3").len()
+        ],
+        [4, 0, 3]
+    );
 }
 
 #[test]

@@ -256,3 +256,13 @@ fn a_certificate_must_be_one_that_the_system_trusts() {
         .run(&flags);
     assert_eq!(server.request_count(), 1);
 }
+
+#[test]
+fn each_kind_of_failure_has_its_own_attempts() {
+    let server = Server::new(|request| match request.number {
+        0..7 => Reply::new(429, "").header("retry-after", "0"),
+        7 => Reply::new(500, "").header("retry-after", "0"),
+        _ => request.answer_all(NEW),
+    });
+    assert_eq!(Repo::new(&history(1, 1)).ask(&server, "")["requests"], 9);
+}

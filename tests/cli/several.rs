@@ -15,7 +15,7 @@ fn one_job_asks_less_than_three_and_each_repository_keeps_its_own() {
     top.write("README", "");
     let (glob, before) = ("--repo README a b c", server.asked().len());
     let said = top.run(&format!("{} {glob}", server.flags()));
-    assert_has(&said.stdout, "of the 2,400 commits in this run");
+    assert_has(&said.stdout, "of the 2,400 commits that this run settled");
     assert_has(&said.stdout, "The promise covers the job as a whole");
     assert_has(&said.stderr, "Skipping README");
     assert!(((server.asked().len() - before) as u64) < apart);

@@ -1,0 +1,25 @@
+//! What asking an LLM has used.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub requests: usize,
+    pub input_tokens: usize,
+    pub output_tokens: usize,
+    /// In US dollars, where the service reports it.
+    pub cost: Option<f64>,
+}
+
+impl Usage {
+    pub fn add(&mut self, other: Self) {
+        self.requests += other.requests;
+        self.input_tokens += other.input_tokens;
+        self.output_tokens += other.output_tokens;
+        self.cost = self.cost.into_iter().chain(other.cost).reduce(|a, b| a + b);
+    }
+
+    pub fn tokens(self) -> usize {
+        self.input_tokens + self.output_tokens
+    }
+}
