@@ -6,7 +6,7 @@ use crate::classifier::Scores;
 
 /// A small sample can miss the few commits that the classifier is confidently wrong about. As in
 /// Agresti and Coull's interval, the variance is reckoned as if it had held this many more.
-const UNSEEN_SURPRISES: f64 = 3.0;
+const UNSEEN_SURPRISES: f64 = 2.5;
 
 /// Each list has a number for each label.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
