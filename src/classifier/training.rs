@@ -11,8 +11,10 @@ use crate::task::Lesson;
 
 /// With eight labels this keeps a model under 4 MB.
 const MOST_FEATURES: usize = 108_000;
-const FEWEST_OCCURRENCES: u32 = 3;
+const FEWEST_OCCURRENCES: u32 = 2;
 const EPOCHS: usize = 4;
+/// The model is the mean of this many fits from one start, which evens out the luck of their order.
+const FITS: u8 = 3;
 const ROW_RATE: f32 = 0.4;
 const OUTPUT_RATE: f32 = 0.02;
 const BIAS_RATE: f32 = 0.05;
@@ -27,6 +29,7 @@ struct Example {
 }
 
 /// A fixed sequence of numbers in [0, 1), for starting weights and dropout.
+#[derive(Clone)]
 struct Noise(u64);
 
 impl Noise {
@@ -49,7 +52,7 @@ pub fn train(labels: &[String], lessons: &[&Lesson], start: Option<&Network>) ->
         .map(|lesson| Example { features: features::extract(&lesson.text).to_vec(), label: lesson.label })
         .collect();
     let keys = vocabulary(&examples, start);
-    let mut trainer = match start {
+    let untaught = match start {
         Some(network) => Trainer::adapted(network, &keys, labels.len(), &examples),
         None => Trainer::untrained(keys.len(), labels.len()),
     };
@@ -57,16 +60,17 @@ pub fn train(labels: &[String], lessons: &[&Lesson], start: Option<&Network>) ->
     for example in &mut examples {
         example.features.retain_mut(|feature| rows.get(&feature.key).map(|row| feature.key = *row).is_some());
     }
-    let mut order: Vec<usize> = (0..examples.len()).collect();
-    for epoch in 0..EPOCHS {
-        let draws = Draws::new("train").keyed(&[epoch as u8]);
-        order.sort_by_cached_key(|&i| draws.bits(&(i as u64).to_le_bytes()));
-        for (step, &i) in order.iter().enumerate() {
-            let progress = (epoch as f32 + step as f32 / order.len() as f32) / EPOCHS as f32;
-            trainer.learn(&examples[i], (2.0 - 2.0 * progress).min(1.0));
+    let zeros = |like: &[f32]| vec![0.0; like.len()];
+    let mut head = Head { bias: zeros(&untaught.head.bias), output: zeros(&untaught.head.output) };
+    let mut rows = zeros(&untaught.rows);
+    for fit in (0..FITS).map(|fit| untaught.clone().fitted(&examples, fit)) {
+        for (mean, part) in
+            [(&mut rows, fit.rows), (&mut head.bias, fit.head.bias), (&mut head.output, fit.head.output)]
+        {
+            add_scaled(mean, 1.0 / f32::from(FITS), &part);
         }
     }
-    Network::encode(labels, trainer.head, &keys, &trainer.rows)
+    Network::encode(labels, head, &keys, &rows)
 }
 
 /// The keys of the commonest features, ascending.
@@ -78,11 +82,13 @@ fn vocabulary(examples: &[Example], start: Option<&Network>) -> Vec<u32> {
     }
     let mut common: Vec<_> = counts.into_iter().filter(|&(_, count)| count >= FEWEST_OCCURRENCES).collect();
     common.sort_unstable_by_key(|&(key, count)| (std::cmp::Reverse(count), key));
-    let mut keys: Vec<u32> = common.into_iter().take(MOST_FEATURES).map(|(key, _)| key).collect();
+    let most = MOST_FEATURES + start.map_or(0, |network| network.keys().count());
+    let mut keys: Vec<u32> = common.into_iter().take(most).map(|(key, _)| key).collect();
     keys.sort_unstable();
     keys
 }
 
+#[derive(Clone)]
 struct Trainer {
     head: Head,
     rows: Vec<f32>,
@@ -133,6 +139,20 @@ impl Trainer {
         });
         let output = network.head().output.chunks(old_labels).flat_map(relabel).collect();
         Self::new(Head { bias: convert(&network.head().bias), output }, rows.collect(), Noise(0))
+    }
+
+    fn fitted(mut self, examples: &[Example], fit: u8) -> Self {
+        self.noise = Noise(u64::from(fit + 1) << 40);
+        let mut order: Vec<usize> = (0..examples.len()).collect();
+        for epoch in 0..EPOCHS {
+            let draws = Draws::new("train").keyed(&[fit, epoch as u8]);
+            order.sort_by_cached_key(|&i| draws.bits(&(i as u64).to_le_bytes()));
+            for (step, &i) in order.iter().enumerate() {
+                let progress = (epoch as f32 + step as f32 / order.len() as f32) / EPOCHS as f32;
+                self.learn(&examples[i], (2.0 - 2.0 * progress).min(1.0));
+            }
+        }
+        self
     }
 
     /// One step of AdaGrad on the cross-entropy, at `pace` times the usual rates.
