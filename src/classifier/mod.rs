@@ -8,6 +8,7 @@ pub mod network;
 mod regression;
 mod scaler;
 pub mod training;
+mod vocabulary;
 mod words;
 
 use serde::{Deserialize, Serialize};

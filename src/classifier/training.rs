@@ -1,32 +1,24 @@
 //! Fits a [`Network`] to labelled messages. The same examples always give the same bytes.
 
 use anyhow::Result;
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::features::{self, Feature, mix};
 use super::network::{HIDDEN, Head, Network, Sums, add_scaled};
 use super::softmax;
+use super::vocabulary::{self, Example};
 use crate::draw::{Draws, digest};
 use crate::task::Lesson;
 
-/// With eight labels this keeps a model under 4 MB.
-const MOST_FEATURES: usize = 108_000;
-const FEWEST_OCCURRENCES: u32 = 2;
 const EPOCHS: usize = 4;
 /// The model is the mean of this many fits from one start, which evens out the luck of their order.
 const FITS: u8 = 3;
-const ROW_RATE: f32 = 0.4;
+const ROW_RATE: f32 = 0.3;
 const OUTPUT_RATE: f32 = 0.02;
 const BIAS_RATE: f32 = 0.05;
 /// Where AdaGrad's sums start. Starting high keeps rare features' weights small.
 const DAMPING: f32 = 3.0;
 const DROPOUT: f32 = 0.35;
-
-/// A lesson's features, keyed by their rows.
-struct Example {
-    features: Vec<Feature>,
-    label: usize,
-}
 
 /// A fixed sequence of numbers in [0, 1), for starting weights and dropout.
 #[derive(Clone)]
@@ -51,14 +43,23 @@ pub fn train(labels: &[String], lessons: &[&Lesson], start: Option<&Network>) ->
         .iter()
         .map(|lesson| Example { features: features::extract(&lesson.text).to_vec(), label: lesson.label })
         .collect();
-    let keys = vocabulary(&examples, start);
-    let untaught = match start {
+    let keys = vocabulary::keys(&examples, start);
+    let mut untaught = match start {
         Some(network) => Trainer::adapted(network, &keys, labels.len(), &examples),
         None => Trainer::untrained(keys.len(), labels.len()),
     };
     let rows: HashMap<u32, u32> = keys.iter().copied().zip(0..).collect();
     for example in &mut examples {
         example.features.retain_mut(|feature| rows.get(&feature.key).map(|row| feature.key = *row).is_some());
+    }
+    // The features are emphasised while learning, and the emphasis is then moved into the weights.
+    let (emphases, width) =
+        (vocabulary::emphases(&examples, keys.len(), labels.len()), HIDDEN + labels.len());
+    for feature in examples.iter_mut().flat_map(|example| &mut example.features) {
+        feature.value *= emphases[feature.key as usize];
+    }
+    if start.is_some() {
+        untaught.rows.iter_mut().enumerate().for_each(|(i, weight)| *weight /= emphases[i / width]);
     }
     let zeros = |like: &[f32]| vec![0.0; like.len()];
     let mut head = Head { bias: zeros(&untaught.head.bias), output: zeros(&untaught.head.output) };
@@ -70,22 +71,8 @@ pub fn train(labels: &[String], lessons: &[&Lesson], start: Option<&Network>) ->
             add_scaled(mean, 1.0 / f32::from(FITS), &part);
         }
     }
+    rows.iter_mut().enumerate().for_each(|(i, weight)| *weight *= emphases[i / width]);
     Network::encode(labels, head, &keys, &rows)
-}
-
-/// The keys of the commonest features, ascending.
-fn vocabulary(examples: &[Example], start: Option<&Network>) -> Vec<u32> {
-    let mut counts: HashMap<u32, u32> = HashMap::new();
-    counts.extend(start.into_iter().flat_map(Network::keys).map(|key| (key, FEWEST_OCCURRENCES)));
-    for feature in examples.iter().flat_map(|example| &example.features) {
-        *counts.entry(feature.key).or_default() += 1;
-    }
-    let mut common: Vec<_> = counts.into_iter().filter(|&(_, count)| count >= FEWEST_OCCURRENCES).collect();
-    common.sort_unstable_by_key(|&(key, count)| (std::cmp::Reverse(count), key));
-    let most = MOST_FEATURES + start.map_or(0, |network| network.keys().count());
-    let mut keys: Vec<u32> = common.into_iter().take(most).map(|(key, _)| key).collect();
-    keys.sort_unstable();
-    keys
 }
 
 #[derive(Clone)]
