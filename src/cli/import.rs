@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use super::workspace::{Scope, Workspace};
 use super::{terminal, wrong_usage};
 use crate::exchange::import::{Credit, Imported, Importer};
-use crate::exchange::{notes, records::LabelFile};
+use crate::exchange::{notebook, notes, records::LabelFile};
 use crate::store::Source;
 use crate::text::counted;
 
@@ -49,7 +49,7 @@ pub fn run(mut arguments: Import) -> Result<()> {
     let failed = || {
         format!(
             "nothing was imported from {}",
-            path.map_or(notes::REFERENCE.into(), |path| path.to_string_lossy())
+            path.map_or(notebook::REFERENCE.into(), |path| path.to_string_lossy())
         )
     };
     let file = path.map(|path| LabelFile::read(path)).transpose().with_context(failed)?;

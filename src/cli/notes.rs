@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{selection_flags::SelectionFlags, terminal};
-use crate::exchange::notes::{self, REFERENCE};
+use crate::exchange::{notebook::REFERENCE, notes};
 use crate::text::counted;
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ pub mod examples;
 pub mod export;
 mod hashes;
 pub mod import;
+pub mod notebook;
 pub mod notes;
 pub mod records;
 mod sheet;

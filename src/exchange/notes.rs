@@ -1,7 +1,7 @@
 //! Labels as git notes: one line for each task in a commit's note, among whatever else is there.
 
 use std::collections::hash_map::Entry;
-use std::io::Write;
+
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
@@ -9,17 +9,14 @@ use foldhash::HashMap;
 use git2::Oid;
 use regex::Regex;
 
+use super::notebook::{Notebook, REFERENCE};
 use super::records::Record;
 use crate::cascade::Promise;
-use crate::history::{Repository, parse_id};
+use crate::history::Repository;
 use crate::job::Job;
 use crate::store::{Run, Source, Verdict};
 use crate::task::Task;
 use crate::text::inert;
-
-pub const REFERENCE: &str = "refs/notes/labels";
-/// `git fast-import` searches a folder from its start, so folders are kept about this small.
-const NOTES_PER_FOLDER: usize = 256;
 
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"^([^:]+): (.+) \((person|rule|llm|classifier|guess)(?: ([0-9.]+))?(?:; promise (\S+) at (\S+))?(?:; definition ([0-9a-f]{16}))?(?:; model (.+))?\)$";
@@ -69,30 +66,6 @@ fn is_current(task: &Task, record: &Record) -> bool {
         .definition
         .as_ref()
         .map_or(task.label_named(&record.label).is_some(), |definition| *definition == task.digest)
-}
-
-/// The notes that a repository has.
-struct Notebook {
-    tip: Option<Oid>,
-    /// Each commit's note: its path in the notes' tree, and its blob.
-    pages: HashMap<Oid, (String, Oid)>,
-}
-
-impl Notebook {
-    fn read(repository: &Repository) -> Result<Self> {
-        let tip = repository.resolve(REFERENCE);
-        let listing = tip
-            .map(|tip| repository.git.text(["ls-tree", "-r", "-z", "--full-tree", &tip.to_string()]))
-            .transpose()?;
-        let page = |entry: &str| {
-            let (about, path) = entry.split_once('\t')?;
-            Some((
-                parse_id(&path.replace('/', ""))?,
-                (path.to_owned(), parse_id(about.split_once(" blob ")?.1)?),
-            ))
-        };
-        Ok(Self { tip, pages: listing.unwrap_or_default().split('\0').filter_map(page).collect() })
-    }
 }
 
 /// Calls `visit` with each label of `task` in the notes. Returns how many were left out because
@@ -161,63 +134,39 @@ fn amended(task: &Task, note: &[u8], own: &str, source: Source) -> Option<Vec<u8
     Some([lines.join(&b'\n'), vec![b'\n']].concat()).filter(|amended| amended != note)
 }
 
-/// One repository's changed notes, as a stream for `git fast-import`.
+/// One repository's changed notes.
 struct Draft {
     notebook: Notebook,
-    blobs: Vec<u8>,
-    /// The mark of the blob that an old note and a new line make, if they make a change.
-    marks: HashMap<(Option<Oid>, String), Option<usize>>,
+    texts: Vec<Vec<u8>>,
+    /// The place of the text that an old note and a new line make, if they make a change.
+    places: HashMap<(Option<Oid>, String), Option<usize>>,
     changed: Vec<(Oid, usize)>,
 }
 
 impl Draft {
     fn add(&mut self, repository: &Repository, task: &Task, commit: Oid, verdict: &Verdict) -> Result<()> {
-        let (old, next_mark) = (self.notebook.pages.get(&commit).map(|page| page.1), self.marks.len() + 1);
-        let mark = match self.marks.entry((old, line(task, verdict))) {
+        let old = self.notebook.pages.get(&commit).map(|page| page.1);
+        let place = match self.places.entry((old, line(task, verdict))) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
                 let note = old.map(|blob| repository.blob(blob)).transpose()?.unwrap_or_default();
-                let note = amended(task, &note, &new.key().1, verdict.source);
-                if let Some(note) = &note {
-                    write!(self.blobs, "blob\nmark :{next_mark}\ndata {}\n", note.len())?;
-                    self.blobs.extend(note);
-                }
-                *new.insert(note.map(|_| next_mark))
+                let text = amended(task, &note, &new.key().1, verdict.source);
+                let place = text.is_some().then_some(self.texts.len());
+                self.texts.extend(text);
+                *new.insert(place)
             }
         };
-        self.changed.extend(mark.map(|mark| (commit, mark)));
+        self.changed.extend(place.map(|place| (commit, place)));
         Ok(())
     }
 
-    fn commit(mut self, repository: &Repository, task: &Task) -> Result<usize> {
-        if self.changed.is_empty() {
-            return Ok(0);
+    fn commit(self, repository: &Repository, task: &Task) -> Result<usize> {
+        if !self.changed.is_empty() {
+            let message = format!("Label commits for the task {}", task.name);
+            self.notebook
+                .commit(repository, &self.texts, &self.changed, &message)
+                .with_context(|| format!("cannot write {REFERENCE}"))?;
         }
-        // A CI job often has no identity, and these notes are the program's work.
-        let anonymous = |_| format!("git label-commits <> {} +0000", jiff::Timestamp::now().as_second());
-        let committer = repository.git.text(["var", "GIT_COMMITTER_IDENT"]).unwrap_or_else(anonymous);
-        let (message, mut stream) = (format!("Label commits for the task {}\n", task.name), self.blobs);
-        write!(stream, "commit {REFERENCE}\ncommitter {committer}\ndata {}\n{message}", message.len())?;
-        if let Some(tip) = self.notebook.tip {
-            writeln!(stream, "from {tip}")?;
-        }
-        let depth = self.notebook.pages.len().max(self.changed.len()).ilog(NOTES_PER_FOLDER) as usize;
-        self.changed.sort_unstable();
-        for (commit, mark) in &self.changed {
-            let mut path = commit.to_string();
-            (1..=depth).rev().for_each(|level| path.insert(2 * level, '/'));
-            writeln!(
-                stream,
-                "M 100644 :{mark} {}",
-                self.notebook.pages.get(commit).map_or(&path, |page| &page.0)
-            )?;
-        }
-        stream.extend(b"done\n");
-        // It refuses to move the reference if someone else has moved it meanwhile.
-        repository
-            .git
-            .text_for_input(["fast-import", "--quiet", "--done"], &stream)
-            .with_context(|| format!("cannot write {REFERENCE}"))?;
         Ok(self.changed.len())
     }
 }
@@ -227,8 +176,8 @@ pub fn write(job: &Job) -> Result<(usize, usize)> {
     let draft = |project: &crate::job::Project| {
         Ok(Draft {
             notebook: Notebook::read(&project.repository)?,
-            blobs: Vec::new(),
-            marks: HashMap::default(),
+            texts: Vec::new(),
+            places: HashMap::default(),
             changed: Vec::new(),
         })
     };

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::{Git, git::CANNOT_RUN};
 
 /// Matched against `Name <email>`. It avoids surnames such as Talbot, and first names such as Travis.
-pub const DEFAULT_BOTS: &str = r"(?i)\[bot\]|[-_ ](ro)?bot( <|@)|^(ro)?bot <|<bot@|^(github[- ]actions?|dependabot|renovate|greenkeeper|imgbot|pre-commit-ci|(hosted )?weblate|transifex|semantic-release|release-please|scala steward)\b";
+pub const DEFAULT_BOTS: &str = r"(?i-u)\[bot\]|[-_ ](ro)?bot( <|@)|^(ro)?bot <|<bot@|^(github[- ]actions?|dependabot|renovate|greenkeeper|imgbot|pre-commit-ci|(hosted )?weblate|transifex|semantic-release|release-please|scala steward)\b";
 
 pub struct Author {
     pub name: String,

@@ -19,6 +19,10 @@ fn notes_reach_another_clone_which_then_asks_nothing() {
     assert_eq!(clone.ask(&server, "")["open"], 0);
     assert!(clone.labels("") == repo.labels(""));
     assert_has(&clone.run("notes").stdout, "Nothing to change");
+    clone.run("set HEAD main");
+    assert_has(&clone.run("notes").stdout, "Wrote 1 note.");
+    assert_has(&clone.git("diff --shortstat refs/notes/labels~1 refs/notes/labels"), "1 file changed");
+    clone.git("fsck --strict");
 }
 
 #[test]
