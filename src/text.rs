@@ -54,6 +54,12 @@ pub fn write_json(out: impl Write, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, InertJson))?)
 }
 
+/// The same, with its line end.
+pub fn write_json_line(out: &mut dyn Write, value: &impl Serialize) -> anyhow::Result<()> {
+    write_json(&mut *out, value)?;
+    Ok(writeln!(out)?)
+}
+
 /// As in `12,345`.
 pub fn number(count: usize) -> String {
     indicatif::HumanCount(count as u64).to_string()

@@ -15,7 +15,7 @@ use crate::job::guessing;
 use crate::job::preview::Preview;
 use crate::job::settling::Settling;
 use crate::llm::Llm;
-use crate::text::{counted, inert_lines, number, write_json};
+use crate::text::{counted, inert_lines, number, write_json_line};
 
 #[derive(Args)]
 pub struct Label {
@@ -57,7 +57,7 @@ pub fn run(arguments: Label) -> Result<ExitCode> {
         let preview = settling.preview(job, &workspace.classifier(&arguments.classifier)?)?;
         terminal::to_stdout(|out| {
             if arguments.json {
-                print_json(out, &preview)
+                write_json_line(out, &preview)
             } else {
                 print_preview(out, &preview, &settling.llm.model)
             }
@@ -79,15 +79,14 @@ pub fn run(arguments: Label) -> Result<ExitCode> {
     };
     drop(locks);
     let printed = terminal::to_stdout(|out| {
-        if arguments.json { print_json(out, &summary) } else { summary::print(out, &summary, &workspace) }
+        if arguments.json {
+            write_json_line(out, &summary)
+        } else {
+            summary::print(out, &summary, &workspace)
+        }
     });
     // Unfinished work matters more than a reader that left early.
     if summary.unsettled > 0 { Ok(UNSETTLED.into()) } else { printed.map(|()| ExitCode::SUCCESS) }
-}
-
-fn print_json(out: &mut dyn Write, value: &impl serde::Serialize) -> Result<()> {
-    write_json(&mut *out, value)?;
-    Ok(writeln!(out)?)
 }
 
 fn print_preview(out: &mut dyn Write, preview: &Preview, model: &str) -> Result<()> {

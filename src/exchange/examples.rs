@@ -58,7 +58,7 @@ impl Examples {
                 return Ok(());
             }
             ensure!(
-                source == Some(Source::Person) || record.definition.as_ref().is_none_or(|definition| *definition == task.digest),
+                !record.is_outdated(task, source),
                 "the label was not made under this definition of the task '{}'; name the right one with --task",
                 task.name
             );

@@ -175,8 +175,7 @@ impl<'a> Importer<'a> {
             task.name
         );
         ensure!(
-            source == Source::Person
-                || record.definition.as_ref().is_none_or(|definition| *definition == task.digest),
+            !record.is_outdated(task, Some(source)),
             "the label was made under another definition of the task '{}'; import it with the task file that was used then",
             task.name
         );

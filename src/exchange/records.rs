@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::sheet;
 use crate::files;
-use crate::store::Run;
+use crate::store::{Run, Source};
 use crate::task::Task;
 
 const LARGEST_FILE: u64 = 512 << 20;
@@ -30,6 +30,15 @@ pub struct Record {
     pub definition: Option<String>,
     pub probabilities: Vec<f32>,
     pub run: Option<Run>,
+}
+
+impl Record {
+    /// Whether the row says that it was made under another definition of `task`. A person's label
+    /// goes by its name, and so outlives a definition.
+    pub fn is_outdated(&self, task: &Task, source: Option<Source>) -> bool {
+        source != Some(Source::Person)
+            && self.definition.as_ref().is_some_and(|digest| *digest != task.digest)
+    }
 }
 
 pub struct LabelFile {

@@ -26,9 +26,8 @@ impl Settling<'_> {
     pub fn preview(&self, job: &Job, learnt: &Learnt) -> Result<Preview> {
         let Gathered { ledger, pool, messages, .. } = self.gather(job, &learnt.classifier)?;
         let forecast = self.policy.forecast(&pool, &learnt.classifier);
-        let unknown =
-            || messages.iter().zip(&pool.questions).filter(|(_, question)| question.known.is_none());
-        let pending = unknown().filter(|(message, _)| message.pending.is_some()).count();
+        let unknown = messages.iter().zip(&pool.questions).filter(|(_, question)| question.known.is_none());
+        let pending = unknown.filter(|(message, _)| message.pending.is_some()).count();
         let questions = [forecast.fewest, forecast.most]
             .map(|count| count.min(self.max_asks.unwrap_or(count)).saturating_sub(pending));
         let likely = forecast

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::Breakdown;
 use super::census::Census;
 use crate::shares::Estimate;
-use crate::text::{cell, counted, inert, write_json};
+use crate::text::{cell, counted, inert, write_json_line};
 
 /// A row for each group and label.
 pub fn write_csv(out: &mut dyn Write, breakdown: &Breakdown) -> Result<()> {
@@ -51,8 +51,7 @@ pub fn write_report_json(out: &mut dyn Write, census: &Census, breakdown: &Break
         "overall": census.overall,
         "groups": groups,
     });
-    write_json(&mut *out, &report)?;
-    Ok(writeln!(out)?)
+    write_json_line(out, &report)
 }
 
 /// What a reader must know to quote the figures.
