@@ -114,7 +114,8 @@ pub fn questions(summary: &Summary) -> Option<String> {
 
 pub fn promise(summary: &Summary) -> Option<String> {
     let (promise, settled) = (summary.promise?, summary.open - summary.unsettled);
-    if promise.agreement.remainder_of(settled) == 0 {
+    // Only a run that began with no budget for mistakes asks about everything.
+    if promise.agreement.remainder_of(summary.open) == 0 {
         return Some("Every commit that this run settled has the LLM's own label.".to_owned());
     }
     let scope = if summary.repositories.is_empty() {
