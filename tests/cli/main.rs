@@ -19,6 +19,7 @@ mod services;
 mod several;
 mod sheets;
 mod shells;
+mod snapshots;
 mod stores;
 mod support;
 mod tasks;
