@@ -67,9 +67,14 @@ struct Coverage {
 impl Coverage {
     fn add<'a>(&mut self, estimate: &Value, changes: impl Iterator<Item = &'a Change>) {
         let share = &estimate["shares"][0];
-        let Some((low, high)) = share["low"].as_f64().zip(share["high"].as_f64()) else { return };
+        let Some((low, high)) = share["low"].as_f64().zip(share["high"].as_f64()) else {
+            return;
+        };
         let (count, total) = changes.fold((0.0, 0.0), |(count, total), change| {
-            (count + f64::from(share["label"] == *change.kind), total + 1.0)
+            (
+                count + f64::from(share["label"] == *change.kind),
+                total + 1.0,
+            )
         });
         self.intervals += 1;
         // Reports round to six places.
@@ -93,37 +98,67 @@ impl std::fmt::Display for Coverage {
 fn read(path: &Path) -> Vec<Change> {
     let change = |line: &str| {
         let row: Value = serde_json::from_str(line).unwrap();
-        let date = || Some(row["date"].as_str()?.parse::<jiff::Timestamp>().ok()?.as_second());
+        let date = || {
+            Some(
+                row["date"]
+                    .as_str()?
+                    .parse::<jiff::Timestamp>()
+                    .ok()?
+                    .as_second(),
+            )
+        };
         let change = Change::new(row["message"].as_str().expect("each row needs a message"));
-        let kind = row["label"].as_str().expect("each row needs a label").to_owned();
-        Change { kind, seconds: row["time"].as_i64().or_else(date).unwrap_or(change.seconds), ..change }
+        let kind = row["label"]
+            .as_str()
+            .expect("each row needs a label")
+            .to_owned();
+        Change {
+            kind,
+            seconds: row["time"].as_i64().or_else(date).unwrap_or(change.seconds),
+            ..change
+        }
     };
-    let mut changes: Vec<Change> = std::fs::read_to_string(path).unwrap().lines().map(change).collect();
+    let mut changes: Vec<Change> = std::fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(change)
+        .collect();
     changes.sort_by_key(|change| change.seconds);
     changes
 }
 
 /// Puts the task's label in place of each kind.
 fn relabel(changes: &mut [Change], task: &Task) {
-    for change in changes.iter_mut().filter(|change| task.label_named(&change.kind).is_none()) {
-        assert!(task.name == "work", "'{}' is not a label of the task", change.kind);
+    for change in changes
+        .iter_mut()
+        .filter(|change| task.label_named(&change.kind).is_none())
+    {
+        assert!(
+            task.name == "work",
+            "'{}' is not a label of the task",
+            change.kind
+        );
         change.kind = change.work().to_owned();
     }
 }
 
 fn replay(changes: &[Change], is_slow: bool) -> Server {
-    let labels: HashMap<String, String> =
-        changes.iter().map(|change| (text_to_label(&change.message, &[]), change.kind.clone())).collect();
+    let labels: HashMap<String, String> = changes
+        .iter()
+        .map(|change| (text_to_label(&change.message, &[]), change.kind.clone()))
+        .collect();
     Server::new(move |request| {
         let answer = request.labels(|text| labels[text].clone()).to_string();
-        let seconds = SECONDS_PER_REQUEST + SECONDS_PER_OUTPUT_TOKEN * answer.len().div_ceil(4) as f64;
+        let seconds =
+            SECONDS_PER_REQUEST + SECONDS_PER_OUTPUT_TOKEN * answer.len().div_ceil(4) as f64;
         std::thread::sleep(Duration::from_secs_f64(if is_slow { seconds } else { 0.0 }));
         request.say(&answer)
     })
 }
 
 fn quarter(change: &Change) -> String {
-    let day = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_second(change.seconds).unwrap());
+    let day =
+        jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_second(change.seconds).unwrap());
     format!("{}-Q{}", day.year(), (day.month() + 2) / 3)
 }
 
@@ -132,8 +167,13 @@ fn run(totals: &mut Totals, arguments: &Arguments, changes: &[Change], flags: &s
     let task = format!("--task {}", shell_words::quote(&arguments.task));
     let start = Instant::now();
     for range in (0..arguments.ranges).rev() {
-        let summary =
-            repo.ask(&server, &format!("HEAD~{} {task} {flags}", changes.len() * range / arguments.ranges));
+        let summary = repo.ask(
+            &server,
+            &format!(
+                "HEAD~{} {task} {flags}",
+                changes.len() * range / arguments.ranges
+            ),
+        );
         totals.asked += summary["asked"].as_u64().unwrap();
         totals.tokens +=
             summary["input_tokens"].as_u64().unwrap() + summary["output_tokens"].as_u64().unwrap();
@@ -150,7 +190,9 @@ fn run(totals: &mut Totals, arguments: &Arguments, changes: &[Change], flags: &s
     totals.wrong += wrong;
     totals.runs += 1;
     totals.misses += usize::from(100 * wrong > 3 * changes.len());
-    let report = repo.run(&format!("report --by quarter --format json {task}")).json();
+    let report = repo
+        .run(&format!("report --by quarter --format json {task}"))
+        .json();
     totals.overall.add(&report["overall"], changes.iter());
     let quarters: Vec<String> = changes.iter().map(quarter).collect();
     for group in report["groups"].as_array().unwrap() {
@@ -168,14 +210,19 @@ fn run(totals: &mut Totals, arguments: &Arguments, changes: &[Change], flags: &s
 fn main() {
     let mut arguments = Arguments::parse();
     if lookup::is_path(&arguments.task) {
-        arguments.task = std::path::absolute(&arguments.task).unwrap().display().to_string();
+        arguments.task = std::path::absolute(&arguments.task)
+            .unwrap()
+            .display()
+            .to_string();
     }
     let task = lookup::find(&arguments.task, &[]).unwrap();
     let mut histories: Vec<Vec<Change>> = arguments.files.iter().map(|path| read(path)).collect();
     if histories.is_empty() {
         histories.push(support::history(3000, 1));
     }
-    histories.iter_mut().for_each(|changes| relabel(changes, &task));
+    histories
+        .iter_mut()
+        .for_each(|changes| relabel(changes, &task));
     println!(
         "{:<16}{:>8}{:>11}{:>11}{:>9}{:>12}",
         "", "asked", "agreement", "tokens", "seconds", "under 97%"
@@ -187,19 +234,37 @@ fn main() {
         ("audit (default)", ""),
     ]) {
         let mut totals = Totals::default();
-        for (salt, changes) in
-            (0..arguments.runs).flat_map(|salt| histories.iter().map(move |changes| (salt, changes)))
+        for (salt, changes) in (0..arguments.runs)
+            .flat_map(|salt| histories.iter().map(move |changes| (salt, changes)))
         {
             let salted: Vec<Change> = changes
                 .iter()
-                .map(|change| Change { author: format!("Author <{salt}@example.com>"), ..change.clone() })
+                .map(|change| Change {
+                    author: format!("Author <{salt}@example.com>"),
+                    ..change.clone()
+                })
                 .collect();
             run(&mut totals, &arguments, &salted, flags);
         }
-        let Totals { commits, wrong, asked, tokens, seconds, runs, misses, overall, quarters } = totals;
-        let (asked, agreement) =
-            (100.0 * asked as f64 / commits as f64, 100.0 - 100.0 * wrong as f64 / commits as f64);
-        let (tokens, seconds) = (tokens / arguments.runs as u64, seconds / arguments.runs as f64);
+        let Totals {
+            commits,
+            wrong,
+            asked,
+            tokens,
+            seconds,
+            runs,
+            misses,
+            overall,
+            quarters,
+        } = totals;
+        let (asked, agreement) = (
+            100.0 * asked as f64 / commits as f64,
+            100.0 - 100.0 * wrong as f64 / commits as f64,
+        );
+        let (tokens, seconds) = (
+            tokens / arguments.runs as u64,
+            seconds / arguments.runs as f64,
+        );
         println!(
             "{name:<16}{asked:>7.1}%{agreement:>10.2}%{tokens:>11}{seconds:>9.1}{:>12}",
             format!("{misses} of {runs}")

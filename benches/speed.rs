@@ -38,12 +38,19 @@ fn cost(repo: &Repo, arguments: &str) -> Cost {
 
 fn time_git(arguments: &str) -> Cost {
     let mut command = Command::new("git");
-    command.args(arguments.split_whitespace()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .args(arguments.split_whitespace())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     let start = Instant::now();
     let used = command.spawn().unwrap().wait4().unwrap();
     assert!(used.status.success(), "git {arguments} failed");
     let cpu_seconds = (used.rusage.utime + used.rusage.stime).as_secs_f64();
-    Cost { seconds: start.elapsed().as_secs_f64(), cpu_seconds, megabytes: used.rusage.maxrss as f64 / 1e6 }
+    Cost {
+        seconds: start.elapsed().as_secs_f64(),
+        cpu_seconds,
+        megabytes: used.rusage.maxrss as f64 / 1e6,
+    }
 }
 
 fn median(mut costs: Vec<Cost>) -> Cost {
@@ -55,7 +62,10 @@ fn median(mut costs: Vec<Cost>) -> Cost {
 fn compare(repo: &Repo, name: &str, arguments: &str, prepare: impl Fn()) {
     let round = |_| {
         prepare();
-        (cost(repo, &format!("label-commits {arguments}")), cost(repo, REFERENCE))
+        (
+            cost(repo, &format!("label-commits {arguments}")),
+            cost(repo, REFERENCE),
+        )
     };
     let (ours, gits): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();
     let (ours, git) = (median(ours), median(gits));
@@ -71,14 +81,18 @@ fn compare(repo: &Repo, name: &str, arguments: &str, prepare: impl Fn()) {
 /// A stand-in for an LLM, which goes by a few words and disagrees with itself now and then.
 fn plausible_label(message: &str) -> String {
     let subject = message.lines().next().unwrap_or_default().to_lowercase();
-    let is_new =
-        ["support", "allow", "implement", "option", "feat"].iter().any(|word| subject.contains(word));
+    let is_new = ["support", "allow", "implement", "option", "feat"]
+        .iter()
+        .any(|word| subject.contains(word));
     let is_odd = blake3::hash(message.as_bytes()).as_bytes()[0] < 4;
     if is_new != is_odd { NEW } else { MAINTENANCE }.to_owned()
 }
 
 fn measure(repo: &Repo) {
-    println!("{:<22}{:>9}{:>11}{:>9}{:>9}{:>11}", "", "ms", "× git log", "CPU ms", "peak MB", "× git log");
+    println!(
+        "{:<22}{:>9}{:>11}{:>9}{:>9}{:>11}",
+        "", "ms", "× git log", "CPU ms", "peak MB", "× git log"
+    );
     let forget = || drop(std::fs::remove_dir_all(repo.path.join("label-commits")));
     compare(repo, "first run, offline", "", forget);
     compare(repo, "second run", "", || ());
@@ -93,7 +107,9 @@ fn measure(repo: &Repo) {
     ] {
         compare(repo, arguments, arguments, || ());
     }
-    compare(repo, "notes", "notes", || drop(repo.git("update-ref -d refs/notes/labels")));
+    compare(repo, "notes", "notes", || {
+        drop(repo.git("update-ref -d refs/notes/labels"))
+    });
     let server = Server::new(|request| request.answer(plausible_label));
     compare(repo, "first run, with an LLM", &server.flags(), forget);
     // By now the store holds a classifier that has learnt, which these must load.
@@ -106,8 +122,10 @@ fn measure(repo: &Repo) {
 }
 
 fn main() {
-    let mut subjects: Vec<String> =
-        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let mut subjects: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect();
     if let [flag, arguments] = &subjects[..]
         && flag == STOPWATCH
     {
@@ -123,7 +141,10 @@ fn main() {
             Err(_) => std::path::absolute(&subject).unwrap(),
         };
         let repo = sandbox.folder("subject.git");
-        repo.git(&format!("clone -q --bare {} .", shell_words::quote(&source.to_string_lossy())));
+        repo.git(&format!(
+            "clone -q --bare {} .",
+            shell_words::quote(&source.to_string_lossy())
+        ));
         println!("\n{subject}: {} commits", repo.git("rev-list --count HEAD"));
         measure(&repo);
     }

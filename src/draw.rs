@@ -35,7 +35,11 @@ pub struct Lowest<T> {
 
 impl<T> Lowest<T> {
     pub fn new(purpose: &str, count: usize) -> Self {
-        Self { draws: Draws::new(purpose), count, kept: BTreeMap::new() }
+        Self {
+            draws: Draws::new(purpose),
+            count,
+            kept: BTreeMap::new(),
+        }
     }
 
     pub fn offer(&mut self, id: &[u8], item: impl FnOnce() -> T) {

@@ -27,15 +27,28 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 }
 
 pub fn check_size(size: u64, limit: u64) -> Result<()> {
-    ensure!(size <= limit, "it is over the limit of {}", indicatif::BinaryBytes(limit));
+    ensure!(
+        size <= limit,
+        "it is over the limit of {}",
+        indicatif::BinaryBytes(limit)
+    );
     Ok(())
 }
 
 /// UTF-8, or the encoding that a byte-order mark names.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    let line = || text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
-    ensure!(!malformed, "line {} is not UTF-8; save the file as UTF-8", line());
+    let line = || {
+        text.lines()
+            .take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER))
+            .count()
+            + 1
+    };
+    ensure!(
+        !malformed,
+        "line {} is not UTF-8; save the file as UTF-8",
+        line()
+    );
     Ok(text)
 }
 
@@ -44,9 +57,15 @@ pub fn write_whole<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T
     let failed = || format!("cannot write {}", path.display());
     let fill_file = |file: &File| {
         let mut out = BufWriter::with_capacity(1 << 16, file);
-        let is_ours = |error: &anyhow::Error| error.is::<std::io::Error>() || error.is::<csv::Error>();
-        let result =
-            fill(&mut out).map_err(|error| if is_ours(&error) { error.context(failed()) } else { error })?;
+        let is_ours =
+            |error: &anyhow::Error| error.is::<std::io::Error>() || error.is::<csv::Error>();
+        let result = fill(&mut out).map_err(|error| {
+            if is_ours(&error) {
+                error.context(failed())
+            } else {
+                error
+            }
+        })?;
         out.flush().with_context(failed)?;
         Ok(result)
     };
@@ -55,12 +74,18 @@ pub fn write_whole<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T
         // A pipe or a device must be written to, not replaced.
         return fill_file(&File::create(path).with_context(failed)?);
     }
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).with_context(failed)?;
+    let target = fs::canonicalize(path)
+        .or_else(|_| std::path::absolute(path))
+        .with_context(failed)?;
     let create = |draft: &Path| File::create_new(draft);
-    let draft =
-        tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create).with_context(failed)?;
+    let draft = tempfile::Builder::new()
+        .make_in(target.parent().unwrap_or(&target), create)
+        .with_context(failed)?;
     if let Some(found) = existing {
-        draft.as_file().set_permissions(found.permissions()).with_context(failed)?;
+        draft
+            .as_file()
+            .set_permissions(found.permissions())
+            .with_context(failed)?;
     }
     let result = fill_file(draft.as_file())?;
     draft.as_file().sync_data().with_context(failed)?;

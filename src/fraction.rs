@@ -36,7 +36,9 @@ impl TryFrom<f64> for Fraction {
         if !(0.0..=1.0).contains(&value) {
             return Err("expected a number from 0 to 1, or a percentage such as 97%");
         }
-        Ok(Self { millionths: (value * MILLION as f64).round() as u64 })
+        Ok(Self {
+            millionths: (value * MILLION as f64).round() as u64,
+        })
     }
 }
 
@@ -44,7 +46,9 @@ impl FromStr for Fraction {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (number, unit) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+        let (number, unit) = text
+            .strip_suffix('%')
+            .map_or((text, 1.0), |number| (number, 100.0));
         (number.trim().parse().unwrap_or(f64::NAN) / unit).try_into()
     }
 }

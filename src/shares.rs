@@ -48,23 +48,29 @@ impl Tally {
     }
 
     pub fn add(&mut self, verdict: Option<&Verdict>, weight: f64) {
-        let Some(verdict) = verdict else { return self.unlabelled += weight };
+        let Some(verdict) = verdict else {
+            return self.unlabelled += weight;
+        };
         self.squared_weights += weight * weight;
         self.counted[verdict.label] += weight;
         if !verdict.source.is_classifier() {
             return self.certain[verdict.label] += weight;
         }
         let same_run = |known: &Predicted| Arc::ptr_eq(&known.run, &verdict.run);
-        let place = self.predicted.iter().rposition(same_run).unwrap_or_else(|| {
-            let zeros = PerLabel::from_elem(0.0, self.counted.len());
-            self.predicted.push(Predicted {
-                run: verdict.run.clone(),
-                weight: 0.0,
-                probabilities: zeros.clone(),
-                variances: zeros,
+        let place = self
+            .predicted
+            .iter()
+            .rposition(same_run)
+            .unwrap_or_else(|| {
+                let zeros = PerLabel::from_elem(0.0, self.counted.len());
+                self.predicted.push(Predicted {
+                    run: verdict.run.clone(),
+                    weight: 0.0,
+                    probabilities: zeros.clone(),
+                    variances: zeros,
+                });
+                self.predicted.len() - 1
             });
-            self.predicted.len() - 1
-        });
         let predicted = &mut self.predicted[place];
         predicted.weight += weight;
         for (label, p) in verdict.probabilities.values().enumerate() {
@@ -104,9 +110,14 @@ pub struct Estimate {
 
 impl Estimate {
     /// Each repository's commits stand for as many as `--sample` drew them from.
-    pub fn of<'a>(labels: &[String], strata: impl IntoIterator<Item = (&'a Tally, &'a Coverage)>) -> Self {
+    pub fn of<'a>(
+        labels: &[String],
+        strata: impl IntoIterator<Item = (&'a Tally, &'a Coverage)>,
+    ) -> Self {
         let mut pooled = Pooled::new(labels.len());
-        strata.into_iter().for_each(|(tally, coverage)| pooled.add(tally, coverage.weight()));
+        strata
+            .into_iter()
+            .for_each(|(tally, coverage)| pooled.add(tally, coverage.weight()));
         let checked = pooled.total > 0.0 && pooled.unchecked <= MOST_UNCHECKED * pooled.total;
         let share = |(label, name): (usize, &String)| {
             let share = pooled.share(label);
@@ -179,14 +190,18 @@ impl<'a> Pooled<'a> {
             self.certain[label] += scale * tally.certain[label];
         }
         for predicted in &tally.predicted {
-            let (weight, correction) = (scale * predicted.weight, predicted.run.correction.as_ref());
+            let (weight, correction) =
+                (scale * predicted.weight, predicted.run.correction.as_ref());
             for label in 0..self.counted.len() {
-                let (shift, inflation) =
-                    correction.map_or((0.0, 0.0), |audit| (audit.shift[label], audit.inflation[label]));
+                let (shift, inflation) = correction.map_or((0.0, 0.0), |audit| {
+                    (audit.shift[label], audit.inflation[label])
+                });
                 self.expected[label] += scale * predicted.probabilities[label] + weight * shift;
                 self.variances[label] += scale * scale * predicted.variances[label] * inflation;
             }
-            match correction.map(|audit| (audit, self.audits.iter().position(|known| known.0 == audit))) {
+            match correction
+                .map(|audit| (audit, self.audits.iter().position(|known| known.0 == audit)))
+            {
                 None => self.unchecked += weight,
                 Some((_, Some(place))) => self.audits[place].1 += weight,
                 Some((audit, None)) => self.audits.push((audit, weight)),
@@ -203,8 +218,11 @@ impl<'a> Pooled<'a> {
     }
 
     fn interval(&self, label: usize, share: f64) -> (f64, f64) {
-        let shared: f64 =
-            self.audits.iter().map(|(audit, weight)| weight * weight * audit.shift_variance[label]).sum();
+        let shared: f64 = self
+            .audits
+            .iter()
+            .map(|(audit, weight)| weight * weight * audit.shift_variance[label])
+            .sum();
         // Two made-up commits on each side keep a small sample of one label from looking certain.
         let commits: f64 = self.counted.iter().sum();
         let smoothed = (share * commits + 2.0) / (commits + 4.0);
@@ -217,7 +235,10 @@ impl<'a> Pooled<'a> {
             least = self.certain[label] / self.total;
             most = least + 1.0 - self.certain.iter().sum::<f64>() / self.total;
         }
-        ((share - margin).max(least).min(share), (share + margin).min(most).max(share))
+        (
+            (share - margin).max(least).min(share),
+            (share + margin).min(most).max(share),
+        )
     }
 }
 
@@ -225,6 +246,7 @@ impl<'a> Pooled<'a> {
 pub fn rate_interval(successes: usize, trials: usize) -> (f64, f64) {
     let (successes, trials) = (successes as f64, trials as f64);
     let margin = Z * (successes * (trials - successes) / trials + Z * Z / 4.0).sqrt();
-    let end = |sign: f64| ((successes + Z * Z / 2.0 + sign * margin) / (trials + Z * Z)).clamp(0.0, 1.0);
+    let end =
+        |sign: f64| ((successes + Z * Z / 2.0 + sign * margin) / (trials + Z * Z)).clamp(0.0, 1.0);
     (end(-1.0), end(1.0))
 }

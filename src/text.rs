@@ -34,7 +34,10 @@ pub fn inert_lines(text: &str) -> String {
 /// A cell that a spreadsheet will not take for a formula.
 pub fn cell(text: &str) -> Cow<'_, str> {
     let text = inert(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+    if text
+        .trim_start()
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    {
         format!("'{text}").into()
     } else {
         text
@@ -44,7 +47,11 @@ pub fn cell(text: &str) -> Cow<'_, str> {
 struct InertJson;
 
 impl serde_json::ser::Formatter for InertJson {
-    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         out.write_all(inert(fragment).as_bytes())
     }
 }
@@ -67,7 +74,11 @@ pub fn number(count: usize) -> String {
 
 /// As in `1 commit` and `2,000 commits`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        number(count),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 pub fn percent(share: f64) -> String {

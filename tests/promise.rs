@@ -31,12 +31,16 @@ impl Learner for Parrot {
     type Evidence = (usize, f32);
 
     fn predict(&self, &(message, p): &Self::Evidence) -> Scores {
-        let p = self.0.get(&message).map_or(p, |&label| [0.9999, 0.0001][label]);
+        let p = self
+            .0
+            .get(&message)
+            .map_or(p, |&label| [0.9999, 0.0001][label]);
         Scores::from_slice(&[p, 1.0 - p])
     }
 
     fn learn(&mut self, lessons: &[(&Self::Evidence, usize)]) {
-        self.0.extend(lessons.iter().map(|(evidence, label)| (evidence.0, *label)));
+        self.0
+            .extend(lessons.iter().map(|(evidence, label)| (evidence.0, *label)));
     }
 
     fn warm_up_left(&self) -> usize {
@@ -62,7 +66,13 @@ impl World {
         let mut random = fastrand::Rng::with_seed(seed);
         // With repeats, a few messages make up much of the history.
         let commits = (0..size)
-            .map(|place| if repeats { (random.f64().powi(4) * size as f64) as usize } else { place })
+            .map(|place| {
+                if repeats {
+                    (random.f64().powi(4) * size as f64) as usize
+                } else {
+                    place
+                }
+            })
             .collect();
         let (beliefs, truths) = (0..size).map(|_| message(skill, &mut random)).unzip();
         Self {
@@ -78,9 +88,17 @@ impl World {
     }
 
     /// Settles `open`. Returns whether it broke a promise, and the commits that got no answer from the LLM.
-    fn run(&mut self, open: &[usize], agreement: &str, max_asks: Option<usize>) -> (bool, Vec<usize>) {
+    fn run(
+        &mut self,
+        open: &[usize],
+        agreement: &str,
+        max_asks: Option<usize>,
+    ) -> (bool, Vec<usize>) {
         let entry = |&commit: &usize| Entry {
-            id: [self.seed, commit as u64].map(u64::to_le_bytes).concat().into(),
+            id: [self.seed, commit as u64]
+                .map(u64::to_le_bytes)
+                .concat()
+                .into(),
             question: self.commits[commit],
             is_bot: false,
         };
@@ -92,10 +110,24 @@ impl World {
             commits: open.iter().map(entry).collect(),
             questions: (0..self.truths.len()).map(question).collect(),
         };
-        let promise = Promise { agreement: agreement.parse().unwrap(), confidence: "0.95".parse().unwrap() };
-        let mut llm = Llm { truths: &self.truths, known: &mut self.known, refused: self.refused, asked: 0 };
-        let Outcome { decisions, promise: earned, unanswered, .. } =
-            Policy::Audit(promise).run(&pool, &mut self.learner, &mut llm, max_asks).unwrap();
+        let promise = Promise {
+            agreement: agreement.parse().unwrap(),
+            confidence: "0.95".parse().unwrap(),
+        };
+        let mut llm = Llm {
+            truths: &self.truths,
+            known: &mut self.known,
+            refused: self.refused,
+            asked: 0,
+        };
+        let Outcome {
+            decisions,
+            promise: earned,
+            unanswered,
+            ..
+        } = Policy::Audit(promise)
+            .run(&pool, &mut self.learner, &mut llm, max_asks)
+            .unwrap();
         assert!(
             llm.asked <= max_asks.unwrap_or(open.len())
                 && (earned.is_some() || max_asks.is_some() || !unanswered.is_empty())
@@ -103,11 +135,19 @@ impl World {
         let (mut wrong, mut unasked) = (0, Vec::new());
         for (&commit, decision) in open.iter().zip(decisions) {
             if let Decision::Trusted(probabilities) = &decision {
-                wrong += usize::from(likeliest(probabilities).0 != self.truths[self.commits[commit]]);
+                wrong +=
+                    usize::from(likeliest(probabilities).0 != self.truths[self.commits[commit]]);
             }
             unasked.extend((!matches!(decision, Decision::Answered(_))).then_some(commit));
         }
-        (earned.is_some() && wrong > promise.agreement.remainder_of(open.len() - unanswered.len()), unasked)
+        (
+            earned.is_some()
+                && wrong
+                    > promise
+                        .agreement
+                        .remainder_of(open.len() - unanswered.len()),
+            unasked,
+        )
     }
 
     fn everything(&self) -> Vec<usize> {
@@ -137,10 +177,21 @@ struct Llm<'a> {
 impl Oracle for Llm<'_> {
     fn ask(&mut self, questions: &[usize], _: usize) -> anyhow::Result<Vec<Option<usize>>> {
         self.asked += questions.len();
-        for &question in questions.iter().filter(|&&question| question >= self.refused) {
-            assert!(self.known[question].replace(self.truths[question]).is_none(), "asked twice");
+        for &question in questions
+            .iter()
+            .filter(|&&question| question >= self.refused)
+        {
+            assert!(
+                self.known[question]
+                    .replace(self.truths[question])
+                    .is_none(),
+                "asked twice"
+            );
         }
-        Ok(questions.iter().map(|&question| self.known[question]).collect())
+        Ok(questions
+            .iter()
+            .map(|&question| self.known[question])
+            .collect())
     }
 }
 
@@ -155,8 +206,14 @@ fn assert_kept(case: &str, runs: u64, is_missed: impl Fn(u64) -> bool) {
 }
 
 /// Just over the budget is where an audit is most easily fooled.
-const SKILLS: [Skill; 6] =
-    [Skill::Good, Skill::Useless, Skill::Smug(0.036), Skill::Smug(0.06), Skill::Smug(0.5), Skill::Backwards];
+const SKILLS: [Skill; 6] = [
+    Skill::Good,
+    Skill::Useless,
+    Skill::Smug(0.036),
+    Skill::Smug(0.06),
+    Skill::Smug(0.5),
+    Skill::Backwards,
+];
 
 fn assert_first_runs_keep_it(repeats: bool) {
     for (size, runs) in [(10, 50), (70, 200), (400, 300), (2000, 100), (20_000, 6)] {
@@ -183,8 +240,12 @@ fn the_promise_holds_with_many_repeated_messages() {
 fn the_promise_holds_on_second_runs() {
     type FirstRun = fn(&mut World) -> Vec<usize>;
     let first_runs: [(&str, FirstRun); 4] = [
-        ("stricter", |world| world.run(&world.everything(), "0.9", None).1),
-        ("after a cap", |world| world.run(&world.everything(), "0.97", Some(80)).1),
+        ("stricter", |world| {
+            world.run(&world.everything(), "0.9", None).1
+        }),
+        ("after a cap", |world| {
+            world.run(&world.everything(), "0.97", Some(80)).1
+        }),
         ("after a sample", |world| {
             world.run(&world.everything()[..300], "0.97", None);
             world.everything()[300..].to_vec()
@@ -212,7 +273,10 @@ fn the_promise_holds_on_second_runs() {
 #[test]
 fn the_promise_holds_for_the_rest_when_commits_get_no_answer() {
     assert_kept("refusals", 400, |seed| {
-        let mut world = World { refused: 150, ..World::new(1000, Skill::Smug(0.35), false, seed) };
+        let mut world = World {
+            refused: 150,
+            ..World::new(1000, Skill::Smug(0.35), false, seed)
+        };
         // The refused messages are doubtful, and so all asked about.
         world.beliefs[..150].fill(0.5);
         world.run(&world.everything(), "0.8", None).0
@@ -228,7 +292,10 @@ fn a_good_classifier_saves_most_questions() {
 #[test]
 fn the_tolerance_agrees_with_counting_by_hand() {
     // With 2 of 10 wrong, a sample of 8 misses both with probability 1/45, and one of 7 with 3/45.
-    let target = Target { budget: 1, risk: 0.05 };
+    let target = Target {
+        budget: 1,
+        risk: 0.05,
+    };
     assert!(target.allows(10, 8, 0) && !target.allows(10, 7, 0));
     // With 3 of 10 wrong, a sample of 8 shows at most one with probability 3/45.
     assert!(target.allows(10, 9, 1) && !target.allows(10, 8, 1));

@@ -9,7 +9,9 @@ use git_label_commits::llm::reply::parse;
 use git_label_commits::task::Task;
 
 fn jumble(random: &mut Rng, pieces: &[&str], most: usize) -> String {
-    (0..random.usize(..most)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+    (0..random.usize(..most))
+        .map(|_| pieces[random.usize(..pieces.len())])
+        .collect()
 }
 
 const DEBRIS: &[&str] = &[
@@ -53,15 +55,20 @@ fn a_clear_answer_is_read_however_it_is_dressed() {
     let task = Task::builtin("kind").unwrap();
     for seed in 0..2000 {
         let mut random = Rng::with_seed(seed);
-        let labels: Vec<Option<usize>> =
-            (0..random.usize(2..12)).map(|_| (random.u8(..5) > 0).then(|| random.usize(..8))).collect();
+        let labels: Vec<Option<usize>> = (0..random.usize(2..12))
+            .map(|_| (random.u8(..5) > 0).then(|| random.usize(..8)))
+            .collect();
         let mut entries: Vec<String> = (1..)
             .zip(&labels)
             .filter_map(|(key, label)| Some(format!("\"{key}\": \"{}\"", task.labels[(*label)?])))
             .collect();
         random.shuffle(&mut entries);
         let object = format!("{{{}}}", entries.join([",", " ,\r\n "][random.usize(..2)]));
-        let object = if random.bool() { object.to_uppercase() } else { object };
+        let object = if random.bool() {
+            object.to_uppercase()
+        } else {
+            object
+        };
         let dresses = [
             "@",
             "```json\n@\n```",
@@ -70,7 +77,11 @@ fn a_clear_answer_is_read_however_it_is_dressed() {
             "{\"labels\": @}",
         ];
         let reply = dresses[random.usize(..dresses.len())].replace('@', &object);
-        assert_eq!(parse(&task, &reply, &vec!["text"; labels.len()]), labels, "{reply}");
+        assert_eq!(
+            parse(&task, &reply, &vec!["text"; labels.len()]),
+            labels,
+            "{reply}"
+        );
     }
 }
 
@@ -116,18 +127,42 @@ fn features_are_distinct_finite_and_bounded_for_any_text() {
     let pieces = [DEBRIS, &["fix", "Added", "feat(x): ", " for ", "word "]].concat();
     for seed in 0..3000 {
         let mut random = Rng::with_seed(seed);
-        let text = text_to_label(&jumble(&mut random, &pieces, if seed % 50 == 0 { 3000 } else { 40 }), &[]);
+        let text = text_to_label(
+            &jumble(&mut random, &pieces, if seed % 50 == 0 { 3000 } else { 40 }),
+            &[],
+        );
         let features = extract(&text);
         assert!(text.chars().count() <= 1000);
-        assert_eq!(features.iter().map(|feature| feature.key).collect::<HashSet<_>>().len(), features.len());
+        assert_eq!(
+            features
+                .iter()
+                .map(|feature| feature.key)
+                .collect::<HashSet<_>>()
+                .len(),
+            features.len()
+        );
         // A long message must not outweigh a short one, or it would wreck the weights.
-        assert!(features.iter().map(|feature| feature.value * feature.value).sum::<f32>() < 8.0, "{text:?}");
-        assert_eq!(extract(&text.replace('\n', "\r\n")).first(), features.first(), "{text:?}");
+        assert!(
+            features
+                .iter()
+                .map(|feature| feature.value * feature.value)
+                .sum::<f32>()
+                < 8.0,
+            "{text:?}"
+        );
+        assert_eq!(
+            extract(&text.replace('\n', "\r\n")).first(),
+            features.first(),
+            "{text:?}"
+        );
     }
 }
 
 #[test]
 fn a_reply_numbered_from_zero_gives_no_label() {
     let reply = r#"{"0": "maintenance", "1": "new development"}"#;
-    assert_eq!(parse(&Task::builtin("work").unwrap(), reply, &["one", "two"]), [None, None]);
+    assert_eq!(
+        parse(&Task::builtin("work").unwrap(), reply, &["one", "two"]),
+        [None, None]
+    );
 }

@@ -43,11 +43,21 @@ impl Ranked {
 struct Ranking(Vec<Ranked>);
 
 impl Ranking {
-    fn new<L: Learner>(pool: &Pool<L::Evidence>, learner: &L, statuses: &[Status], ties: &[u64]) -> Self {
+    fn new<L: Learner>(
+        pool: &Pool<L::Evidence>,
+        learner: &L,
+        statuses: &[Status],
+        ties: &[u64],
+    ) -> Self {
         let mut copies = vec![0u32; pool.questions.len()];
-        pool.commits.iter().for_each(|commit| copies[commit.question] += 1);
-        let open =
-            pool.commits.iter().enumerate().filter(|(_, entry)| statuses[entry.question] == Status::Open);
+        pool.commits
+            .iter()
+            .for_each(|commit| copies[commit.question] += 1);
+        let open = pool
+            .commits
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| statuses[entry.question] == Status::Open);
         let mut ranked: Vec<Ranked> = open
             .map(|(commit, entry)| {
                 let probabilities = learner.predict(&pool.questions[entry.question].evidence);
@@ -56,7 +66,12 @@ impl Ranking {
                     doubt: f64::from(1.0 - confidence),
                     cost: 1.0 / f64::from(copies[entry.question]),
                 };
-                Ranked { commit, probabilities, label, risk }
+                Ranked {
+                    commit,
+                    probabilities,
+                    label,
+                    risk,
+                }
             })
             .collect();
         ranked.sort_by_cached_key(|entry| (entry.risk.doubt.to_bits(), ties[entry.commit]));
@@ -64,8 +79,14 @@ impl Ranking {
     }
 
     fn plan(&self, target: Target, wariness: f64) -> Option<Plan> {
-        let risks: Vec<Risk> =
-            self.0.iter().map(|entry| Risk { doubt: entry.risk.doubt * wariness, ..entry.risk }).collect();
+        let risks: Vec<Risk> = self
+            .0
+            .iter()
+            .map(|entry| Risk {
+                doubt: entry.risk.doubt * wariness,
+                ..entry.risk
+            })
+            .collect();
         plan::cheapest(&risks, target)
     }
 
@@ -81,7 +102,11 @@ impl Ranking {
         let answers: Vec<_> = self
             .0
             .iter()
-            .filter_map(|entry| entry.answer(session).map(|answer| (answer, entry.risk.cost as f32)))
+            .filter_map(|entry| {
+                entry
+                    .answer(session)
+                    .map(|answer| (answer, entry.risk.cost as f32))
+            })
             .collect();
         (0..self.0[0].probabilities.len()).any(|label| {
             let (mut excess, mut variance) = (0.0, 0.0);
@@ -95,7 +120,11 @@ impl Ranking {
     }
 
     fn questions(&self) -> usize {
-        self.0.iter().map(|entry| entry.risk.cost).sum::<f64>().round() as usize
+        self.0
+            .iter()
+            .map(|entry| entry.risk.cost)
+            .sum::<f64>()
+            .round() as usize
     }
 
     /// The places of a uniform sample, ascending. The draw is keyed by the whole ranking:
@@ -120,11 +149,17 @@ impl Ranking {
 
 fn tie_breakers<E>(pool: &Pool<E>) -> Vec<u64> {
     let draws = Draws::new("order");
-    pool.commits.iter().map(|commit| draws.bits(&commit.id)).collect()
+    pool.commits
+        .iter()
+        .map(|commit| draws.bits(&commit.id))
+        .collect()
 }
 
 fn target(promise: Promise, commits: usize) -> Target {
-    Target { budget: promise.agreement.remainder_of(commits), risk: 1.0 - promise.confidence.value() }
+    Target {
+        budget: promise.agreement.remainder_of(commits),
+        risk: 1.0 - promise.confidence.value(),
+    }
 }
 
 pub fn run<L: Learner>(mut session: Session<L>, promise: Promise) -> Result<Outcome> {
@@ -134,7 +169,11 @@ pub fn run<L: Learner>(mut session: Session<L>, promise: Promise) -> Result<Outc
     let mut corrections = [None, None];
     if let Some((frozen, plan)) = learn(&mut session, target)? {
         let (cut, found) = audit(&mut session, &frozen, &plan)?;
-        session.ask(frozen.0[cut..].iter().rev().map(|entry| entry.commit), usize::MAX, 0)?;
+        session.ask(
+            frozen.0[cut..].iter().rev().map(|entry| entry.commit),
+            usize::MAX,
+            0,
+        )?;
         make_up_for_unanswered(&mut session, &frozen.0[..cut], promise)?;
         if is_earned(&session, target) {
             corrections = found;
@@ -146,7 +185,11 @@ pub fn run<L: Learner>(mut session: Session<L>, promise: Promise) -> Result<Outc
         }
     }
     let promise = is_earned(&session, target).then_some(promise);
-    Ok(Outcome { promise, corrections, ..session.finish(trusted) })
+    Ok(Outcome {
+        promise,
+        corrections,
+        ..session.finish(trusted)
+    })
 }
 
 /// The promise is about the commits that are settled, so those with no answer shrink the budget.
@@ -158,13 +201,21 @@ fn make_up_for_unanswered<L: Learner>(
 ) -> Result<()> {
     let commits = session.pool.commits.len();
     let planned = target(promise, commits);
-    let open: Vec<&Ranked> =
-        trusted.iter().rev().filter(|entry| session.status(entry.commit) == Status::Open).collect();
+    let open: Vec<&Ranked> = trusted
+        .iter()
+        .rev()
+        .filter(|entry| session.status(entry.commit) == Status::Open)
+        .collect();
     for round in open.chunks(SMALLEST_ROUND) {
-        let is_mended =
-            |entry: &&&Ranked| entry.answer(session).is_some_and(|(_, label)| label != entry.label);
+        let is_mended = |entry: &&&Ranked| {
+            entry
+                .answer(session)
+                .is_some_and(|(_, label)| label != entry.label)
+        };
         let allowed = target(promise, commits - session.unanswered().len()).budget;
-        if !is_earned(session, planned) || allowed + open.iter().filter(is_mended).count() >= planned.budget {
+        if !is_earned(session, planned)
+            || allowed + open.iter().filter(is_mended).count() >= planned.budget
+        {
             break;
         }
         session.ask(round.iter().map(|entry| entry.commit), usize::MAX, 0)?;
@@ -188,7 +239,9 @@ fn learn<L: Learner>(session: &mut Session<L>, target: Target) -> Result<Option<
             return Ok(None);
         }
         let plan = ranking.plan(target, 1.0);
-        let expected = plan.as_ref().map_or(ranking.questions(), |plan| plan.questions() as usize);
+        let expected = plan
+            .as_ref()
+            .map_or(ranking.questions(), |plan| plan.questions() as usize);
         let (is_first, is_untrained) = (session.asked == 0, session.learner.warm_up_left() > 0);
         // An untrained classifier cannot yet tell which commits are worth a question.
         let mut size = if is_untrained { ROUND / 2 } else { round };
@@ -216,18 +269,32 @@ fn audit<L: Learner>(
     plan: &Plan,
 ) -> Result<(usize, [Option<Correction>; 2])> {
     let sample = frozen.sample(session.pool, plan.sample);
-    session.ask(sample.iter().map(|&place| frozen.0[place].commit), usize::MAX, plan.doubtful as usize)?;
+    session.ask(
+        sample.iter().map(|&place| frozen.0[place].commit),
+        usize::MAX,
+        plan.doubtful as usize,
+    )?;
     let status = |place: usize| session.status(frozen.0[place].commit);
     // No answer counts as a mistake.
-    let mut mistakes =
-        sample.iter().copied().filter(|&place| status(place) != Status::Answered(frozen.0[place].label));
+    let mut mistakes = sample
+        .iter()
+        .copied()
+        .filter(|&place| status(place) != Status::Answered(frozen.0[place].label));
     let cut = mistakes.nth(plan.tolerated).unwrap_or(frozen.0.len());
     let correction = |is_bot: bool| {
         let belongs = |entry: &&Ranked| session.pool.commits[entry.commit].is_bot == is_bot;
-        let sampled = sample.iter().filter_map(|&place| frozen.0[..cut].get(place));
-        let audited: Vec<_> = sampled.filter(belongs).filter_map(|entry| entry.answer(session)).collect();
-        let trusted: Vec<_> =
-            frozen.0[..cut].iter().filter(belongs).map(|entry| &entry.probabilities).collect();
+        let sampled = sample
+            .iter()
+            .filter_map(|&place| frozen.0[..cut].get(place));
+        let audited: Vec<_> = sampled
+            .filter(belongs)
+            .filter_map(|entry| entry.answer(session))
+            .collect();
+        let trusted: Vec<_> = frozen.0[..cut]
+            .iter()
+            .filter(belongs)
+            .map(|entry| &entry.probabilities)
+            .collect();
         Correction::new(&audited, &trusted)
     };
     Ok((cut, [false, true].map(correction)))
@@ -236,11 +303,28 @@ fn audit<L: Learner>(
 pub fn forecast<L: Learner>(pool: &Pool<L::Evidence>, learner: &L, promise: Promise) -> Forecast {
     let ranking = Ranking::new(pool, learner, &initial_statuses(pool), &tie_breakers(pool));
     let (target, open) = (target(promise, pool.commits.len()), ranking.questions());
-    let questions = |wariness| ranking.plan(target, wariness).map_or(open, |plan| plan.questions() as usize);
+    let questions = |wariness| {
+        ranking
+            .plan(target, wariness)
+            .map_or(open, |plan| plan.questions() as usize)
+    };
     // An untrained classifier doubts everything, and may come to know as much as a trained one.
-    let (hopeful, wary) = if learner.warm_up_left() > 0 { (0.04, 1.0) } else { (0.5, 1.6) };
+    let (hopeful, wary) = if learner.warm_up_left() > 0 {
+        (0.04, 1.0)
+    } else {
+        (0.5, 1.6)
+    };
     let mut seen = vec![false; pool.questions.len()];
-    let likely = ranking.most_useful().into_iter().map(|commit| pool.commits[commit].question);
-    let likely = likely.filter(|&question| !std::mem::replace(&mut seen[question], true)).collect();
-    Forecast { fewest: questions(hopeful), most: questions(wary), likely }
+    let likely = ranking
+        .most_useful()
+        .into_iter()
+        .map(|commit| pool.commits[commit].question);
+    let likely = likely
+        .filter(|&question| !std::mem::replace(&mut seen[question], true))
+        .collect();
+    Forecast {
+        fewest: questions(hopeful),
+        most: questions(wary),
+        likely,
+    }
 }

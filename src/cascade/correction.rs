@@ -21,17 +21,27 @@ pub struct Correction {
 impl Correction {
     /// `audited` holds the probabilities and the answers of a uniform sample of `trusted`.
     pub fn new(audited: &[(&Scores, usize)], trusted: &[&Scores]) -> Option<Self> {
-        let mut correction = Self { shift: Vec::new(), shift_variance: Vec::new(), inflation: Vec::new() };
+        let mut correction = Self {
+            shift: Vec::new(),
+            shift_variance: Vec::new(),
+            inflation: Vec::new(),
+        };
         let size = audited.len() as f64;
         for label in 0..audited.first()?.0.len() {
-            let residuals =
-                audited.iter().map(|(p, answer)| f64::from(*answer == label) - f64::from(p[label]));
-            let expected = trusted.iter().map(|p| f64::from(p[label] * (1.0 - p[label]))).sum::<f64>()
+            let residuals = audited
+                .iter()
+                .map(|(p, answer)| f64::from(*answer == label) - f64::from(p[label]));
+            let expected = trusted
+                .iter()
+                .map(|p| f64::from(p[label] * (1.0 - p[label])))
+                .sum::<f64>()
                 / trusted.len() as f64;
             let expected = expected.max(1e-4);
-            let variance =
-                expected.max((residuals.clone().map(|r| r * r).sum::<f64>() + UNSEEN_SURPRISES) / size);
-            correction.shift.push(rounded(residuals.sum::<f64>() / size));
+            let variance = expected
+                .max((residuals.clone().map(|r| r * r).sum::<f64>() + UNSEEN_SURPRISES) / size);
+            correction
+                .shift
+                .push(rounded(residuals.sum::<f64>() / size));
             correction.shift_variance.push(rounded(variance / size));
             correction.inflation.push(rounded(variance / expected));
         }
@@ -39,7 +49,9 @@ impl Correction {
     }
 
     pub fn fits(&self, labels: usize) -> bool {
-        [&self.shift, &self.shift_variance, &self.inflation].iter().all(|list| list.len() == labels)
+        [&self.shift, &self.shift_variance, &self.inflation]
+            .iter()
+            .all(|list| list.len() == labels)
     }
 }
 

@@ -24,8 +24,12 @@ impl Target {
     /// after `tolerated` are mended, is unlikely enough to show `tolerated` or fewer.
     pub fn allows(self, pool: usize, sample: usize, tolerated: usize) -> bool {
         self.budget + tolerated >= pool
-            || Hypergeometric::new(pool as u64, (self.budget + tolerated + 1) as u64, sample as u64)
-                .is_ok_and(|mistakes| mistakes.cdf(tolerated as u64) <= self.risk)
+            || Hypergeometric::new(
+                pool as u64,
+                (self.budget + tolerated + 1) as u64,
+                sample as u64,
+            )
+            .is_ok_and(|mistakes| mistakes.cdf(tolerated as u64) <= self.risk)
     }
 
     /// The smallest sample that may show `tolerated` mistakes.
@@ -33,7 +37,11 @@ impl Target {
         let (mut low, mut high) = (tolerated, pool);
         while low + 1 < high {
             let middle = low.midpoint(high);
-            if self.allows(pool, middle, tolerated) { high = middle } else { low = middle }
+            if self.allows(pool, middle, tolerated) {
+                high = middle
+            } else {
+                low = middle
+            }
         }
         (high < pool).then_some(high)
     }
@@ -74,22 +82,31 @@ pub fn cheapest(risks: &[Risk], target: Target) -> Option<Plan> {
         .map(|stretch| {
             let expected: f64 = stretch.iter().map(|risk| risk.doubt).sum();
             mistakes += expected;
-            (mistakes - expected / 2.0, stretch.iter().map(|risk| risk.cost).sum())
+            (
+                mistakes - expected / 2.0,
+                stretch.iter().map(|risk| risk.cost).sum(),
+            )
         })
         .collect();
     let mut best: Option<Plan> = None;
     let mut lowest = stretches.iter().map(|stretch| stretch.1).sum::<f64>() - SMALLEST_SAVING;
     let tolerances = std::iter::successors(Some(0), |k| Some(k + 1 + k / 12));
     for tolerated in tolerances.take_while(|&k| k <= MOST_TOLERATED) {
-        let Some(sample) =
-            target.smallest_sample(risks.len(), tolerated).filter(|&sample| (sample as f64) < lowest)
+        let Some(sample) = target
+            .smallest_sample(risks.len(), tolerated)
+            .filter(|&sample| (sample as f64) < lowest)
         else {
             break;
         };
         let rate = sample as f64 / risks.len() as f64;
-        let reopened =
-            stretches.iter().map(|&(mistakes, cost)| cost * chance_of_more(tolerated, mistakes * rate));
-        let plan = Plan { sample, tolerated, doubtful: (1.0 - rate) * reopened.sum::<f64>() };
+        let reopened = stretches
+            .iter()
+            .map(|&(mistakes, cost)| cost * chance_of_more(tolerated, mistakes * rate));
+        let plan = Plan {
+            sample,
+            tolerated,
+            doubtful: (1.0 - rate) * reopened.sum::<f64>(),
+        };
         if plan.questions() < lowest {
             lowest = plan.questions();
             best = Some(plan);
@@ -101,6 +118,7 @@ pub fn cheapest(risks: &[Risk], target: Target) -> Option<Plan> {
 /// The chance that the sample shows over `tolerated` mistakes where `expected` are expected.
 /// It is averaged over several readings, since the probabilities are only estimates.
 fn chance_of_more(tolerated: usize, expected: f64) -> f64 {
-    let chance = |reading| Poisson::new(expected * reading).map_or(0.0, |found| found.sf(tolerated as u64));
+    let chance =
+        |reading| Poisson::new(expected * reading).map_or(0.0, |found| found.sf(tolerated as u64));
     READINGS.into_iter().map(chance).sum::<f64>() / READINGS.len() as f64
 }

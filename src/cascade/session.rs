@@ -15,7 +15,10 @@ pub enum Status {
 }
 
 pub fn initial_statuses<E>(pool: &Pool<E>) -> Vec<Status> {
-    pool.questions.iter().map(|question| question.known.map_or(Status::Open, Status::Answered)).collect()
+    pool.questions
+        .iter()
+        .map(|question| question.known.map_or(Status::Open, Status::Answered))
+        .collect()
 }
 
 pub struct Session<'a, L: Learner> {
@@ -54,13 +57,22 @@ impl<'a, L: Learner> Session<'a, L> {
     }
 
     pub fn predict(&self, commit: usize) -> Scores {
-        self.learner.predict(&self.pool.questions[self.pool.commits[commit].question].evidence)
+        self.learner
+            .predict(&self.pool.questions[self.pool.commits[commit].question].evidence)
     }
 
     /// Asks about up to `most` open messages of `commits`, most wanted first, each once.
-    pub fn ask(&mut self, commits: impl IntoIterator<Item = usize>, most: usize, more: usize) -> Result<()> {
+    pub fn ask(
+        &mut self,
+        commits: impl IntoIterator<Item = usize>,
+        most: usize,
+        more: usize,
+    ) -> Result<()> {
         let mut questions = Vec::new();
-        for question in commits.into_iter().map(|commit| self.pool.commits[commit].question) {
+        for question in commits
+            .into_iter()
+            .map(|commit| self.pool.commits[commit].question)
+        {
             if self.statuses[question] != Status::Open {
                 continue;
             }
@@ -89,7 +101,8 @@ impl<'a, L: Learner> Session<'a, L> {
     /// Teaches the classifier the new answers, in a fixed order that mixes easy with hard.
     pub fn learn(&mut self) {
         let draws = Draws::new("learn");
-        self.unlearnt.sort_by_cached_key(|&(question, _)| draws.bits(&(question as u64).to_le_bytes()));
+        self.unlearnt
+            .sort_by_cached_key(|&(question, _)| draws.bits(&(question as u64).to_le_bytes()));
         let lessons: Vec<_> = self
             .unlearnt
             .drain(..)
@@ -101,7 +114,9 @@ impl<'a, L: Learner> Session<'a, L> {
     }
 
     pub fn unanswered(&self) -> Vec<usize> {
-        (0..self.pool.commits.len()).filter(|&commit| self.status(commit) == Status::Failed).collect()
+        (0..self.pool.commits.len())
+            .filter(|&commit| self.status(commit) == Status::Failed)
+            .collect()
     }
 
     /// Learns what is left, and gives each commit its answer, else its probabilities in

@@ -39,20 +39,45 @@ pub fn run<L: Learner>(mut session: Session<L>, threshold: Threshold) -> Result<
     Ok(session.finish(trusted))
 }
 
-pub fn forecast<L: Learner>(pool: &Pool<L::Evidence>, learner: &L, threshold: Threshold) -> Forecast {
+pub fn forecast<L: Learner>(
+    pool: &Pool<L::Evidence>,
+    learner: &L,
+    threshold: Threshold,
+) -> Forecast {
     let mut seen = vec![false; pool.questions.len()];
     let doubtful = |commit: &&Entry| {
         let question = &pool.questions[commit.question];
         question.known.is_none()
-            && (learner.warm_up_left() > 0 || !threshold.trusts(commit, &learner.predict(&question.evidence)))
+            && (learner.warm_up_left() > 0
+                || !threshold.trusts(commit, &learner.predict(&question.evidence)))
             && !std::mem::replace(&mut seen[commit.question], true)
     };
-    let likely: Vec<usize> = pool.commits.iter().filter(doubtful).map(|commit| commit.question).collect();
+    let likely: Vec<usize> = pool
+        .commits
+        .iter()
+        .filter(doubtful)
+        .map(|commit| commit.question)
+        .collect();
     // The first round is known exactly. What the classifier learns moves the rest either way.
-    let first = likely.len().min(if learner.warm_up_left() > 0 { learner.warm_up_left() } else { ROUND });
+    let first = likely.len().min(if learner.warm_up_left() > 0 {
+        learner.warm_up_left()
+    } else {
+        ROUND
+    });
     let rest = likely.len() - first;
-    let (fewest, most) =
-        if learner.warm_up_left() > 0 { (rest / 4, rest) } else { (rest * 2 / 3, rest * 4 / 3) };
-    let open = pool.questions.iter().filter(|question| question.known.is_none()).count();
-    Forecast { fewest: first + fewest, most: open.min(first + most), likely }
+    let (fewest, most) = if learner.warm_up_left() > 0 {
+        (rest / 4, rest)
+    } else {
+        (rest * 2 / 3, rest * 4 / 3)
+    };
+    let open = pool
+        .questions
+        .iter()
+        .filter(|question| question.known.is_none())
+        .count();
+    Forecast {
+        fewest: first + fewest,
+        most: open.min(first + most),
+        likely,
+    }
 }

@@ -35,10 +35,16 @@ impl Calibration {
             };
             trials.iter().map(bet).collect()
         };
-        let (before, after) = (bets(|trial| softmax(&trial.scores)), bets(|trial| trial.calibrated.clone()));
+        let (before, after) = (
+            bets(|trial| softmax(&trial.scores)),
+            bets(|trial| trial.calibrated.clone()),
+        );
         (!trials.is_empty()).then(|| Self {
             answers: trials.len(),
-            bands: BAND_EDGES.windows(2).filter_map(|edges| band(&after, edges[0]..edges[1])).collect(),
+            bands: BAND_EDGES
+                .windows(2)
+                .filter_map(|edges| band(&after, edges[0]..edges[1]))
+                .collect(),
             before_scaling: line(&before),
             after_scaling: line(&after),
         })
@@ -46,7 +52,10 @@ impl Calibration {
 }
 
 fn band(bets: &[(f32, bool)], range: std::ops::Range<f32>) -> Option<Band> {
-    let within: Vec<_> = bets.iter().filter(|(confidence, _)| range.contains(confidence)).collect();
+    let within: Vec<_> = bets
+        .iter()
+        .filter(|(confidence, _)| range.contains(confidence))
+        .collect();
     (!within.is_empty()).then(|| Band {
         answers: within.len(),
         predicted: within.iter().map(|bet| f64::from(bet.0)).sum::<f64>() / within.len() as f64,
@@ -58,9 +67,15 @@ fn line(bets: &[(f32, bool)]) -> Line {
     let mut scaler = Scaler::new(2);
     for &(confidence, right) in bets {
         let p = confidence.clamp(1e-4, 1.0 - 1e-4);
-        scaler.record(Scores::from_slice(&[0.0, (p / (1.0 - p)).ln()]), usize::from(right));
+        scaler.record(
+            Scores::from_slice(&[0.0, (p / (1.0 - p)).ln()]),
+            usize::from(right),
+        );
     }
     // The slope and the bias are correlated here, so the steps converge slowly.
     (0..4).for_each(|_| scaler.fit());
-    Line { bias: scaler.biases[1] - scaler.biases[0], slope: scaler.slope }
+    Line {
+        bias: scaler.biases[1] - scaler.biases[0],
+        slope: scaler.slope,
+    }
 }

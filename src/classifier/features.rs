@@ -46,8 +46,8 @@ enum Role {
 /// Words that end the verb's object, as stems.
 const PREPOSITIONS: [u64; 20] = {
     let names = [
-        "for", "to", "in", "on", "of", "with", "when", "from", "if", "by", "and", "as", "at", "that", "so",
-        "via", "into", "about", "instead", "after",
+        "for", "to", "in", "on", "of", "with", "when", "from", "if", "by", "and", "as", "at",
+        "that", "so", "via", "into", "about", "instead", "after",
     ];
     let (mut stems, mut i) = ([0; 20], 0);
     while i < names.len() {
@@ -81,9 +81,15 @@ pub fn mix(state: u64, part: u64) -> u64 {
 
 pub fn extract(text: &str) -> Vec<Feature> {
     let (subject, body) = text.split_once('\n').unwrap_or((text, ""));
-    let (subject, body) = (head(subject.trim(), SUBJECT_BYTES), head(body.trim(), BODY_BYTES));
+    let (subject, body) = (
+        head(subject.trim(), SUBJECT_BYTES),
+        head(body.trim(), BODY_BYTES),
+    );
     let room = subject.len() + body.len() / 2 + 48;
-    let mut bag = Bag { features: Vec::with_capacity(room), seen: HashSet::with_capacity(room) };
+    let mut bag = Bag {
+        features: Vec::with_capacity(room),
+        seen: HashSet::with_capacity(room),
+    };
     let mut scratch = Vec::with_capacity(96);
     add_subject(&mut bag, subject, &mut scratch);
     add_body(&mut bag, body, &mut scratch);
@@ -115,7 +121,9 @@ fn add_subject(bag: &mut Bag, subject: &str, scratch: &mut Vec<Word>) {
         bag.add(Role::Anywhere, [word.stem], weight);
     }
     bag.add(Role::SubjectLength, [words.len().min(12) as u64], 0.3);
-    let Some(verb) = words.first().map(|word| word.stem) else { return };
+    let Some(verb) = words.first().map(|word| word.stem) else {
+        return;
+    };
     if let Some(first) = prefix.first() {
         bag.add(Role::PrefixAndVerb, [first.stem, verb], 0.2);
     }
@@ -174,7 +182,11 @@ fn add_later_verbs(bag: &mut Bag, sentence: &str, scratch: &mut Vec<Word>) {
 fn add_body(bag: &mut Bag, body: &str, words: &mut Vec<Word>) {
     words.clear();
     words::split(body, words);
-    bag.add(Role::BodyLength, [u64::from((body.len() + 1).ilog2() / 2)], 0.2);
+    bag.add(
+        Role::BodyLength,
+        [u64::from((body.len() + 1).ilog2() / 2)],
+        0.2,
+    );
     if let Some(first) = words.first() {
         bag.add(Role::BodyVerb, [first.stem], 0.2);
     }
@@ -188,7 +200,12 @@ fn add_body(bag: &mut Bag, body: &str, words: &mut Vec<Word>) {
 /// What is left of a subject after `feat(x):`, `[area]`, `ABC-12` or an emoji.
 fn without_prefixes(mut subject: &str) -> &str {
     for _ in 0..3 {
-        let bracketed = || subject.strip_prefix('[')?.split_once(']').map(|(_, rest)| rest);
+        let bracketed = || {
+            subject
+                .strip_prefix('[')?
+                .split_once(']')
+                .map(|(_, rest)| rest)
+        };
         let scoped = || {
             let (scope, rest) = subject.split_once([':', '：'])?;
             let short = scope.len() < 40 && scope.split_ascii_whitespace().count() <= 2;
@@ -196,10 +213,15 @@ fn without_prefixes(mut subject: &str) -> &str {
         };
         let marked = || {
             let (mark, rest) = subject.split_once(' ')?;
-            let ticket = mark.contains(|c: char| c.is_ascii_digit()) && !mark.contains(char::is_lowercase);
+            let ticket =
+                mark.contains(|c: char| c.is_ascii_digit()) && !mark.contains(char::is_lowercase);
             (ticket || !mark.contains(char::is_alphanumeric)).then_some(rest)
         };
-        match bracketed().or_else(scoped).or_else(marked).map(str::trim_start) {
+        match bracketed()
+            .or_else(scoped)
+            .or_else(marked)
+            .map(str::trim_start)
+        {
             Some(rest) if !rest.is_empty() => subject = rest,
             _ => break,
         }
@@ -223,5 +245,8 @@ fn shape(chunk: &str) -> Option<u64> {
         chunk.contains(['.', '/']),
         chunk.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()),
     ];
-    shapes.iter().position(|&fits| fits).map(|shape| shape as u64)
+    shapes
+        .iter()
+        .position(|&fits| fits)
+        .map(|shape| shape as u64)
 }

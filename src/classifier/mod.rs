@@ -36,7 +36,10 @@ const LOG_ODDS_WEIGHT: f32 = 0.1;
 pub fn softmax(scores: &[f32]) -> Scores {
     let highest = scores.iter().copied().fold(f32::MIN, f32::max);
     // libm gives the same bits on every platform, and so the same labels.
-    let mut shares: Scores = scores.iter().map(|score| libm::expf(score - highest)).collect();
+    let mut shares: Scores = scores
+        .iter()
+        .map(|score| libm::expf(score - highest))
+        .collect();
     let total: f32 = shares.iter().sum();
     shares.iter_mut().for_each(|share| *share /= total);
     shares
@@ -45,7 +48,10 @@ pub fn softmax(scores: &[f32]) -> Scores {
 /// The first label with the highest probability, and that probability.
 pub fn likeliest(probabilities: &[f32]) -> (usize, f32) {
     let labelled = probabilities.iter().copied().enumerate();
-    labelled.fold((0, f32::MIN), |best, next| if next.1 > best.1 { next } else { best })
+    labelled.fold(
+        (0, f32::MIN),
+        |best, next| if next.1 > best.1 { next } else { best },
+    )
 }
 
 /// What the classifier reads from one message. Learning does not change it.
@@ -57,7 +63,10 @@ pub struct Evidence {
 impl Evidence {
     /// Worth the time when a whole history's evidence is kept.
     pub fn compacted(self) -> Self {
-        Self { features: self.features.to_vec(), ..self }
+        Self {
+            features: self.features.to_vec(),
+            ..self
+        }
     }
 }
 
@@ -80,10 +89,20 @@ pub struct Classifier {
 
 impl Classifier {
     pub fn new(task: &Task, network: Option<Network>) -> Self {
-        let meanings = network.as_ref().and_then(|network| task.meanings_of(network.labels()));
-        let state =
-            State { regression: Regression::default(), scaler: Scaler::new(task.labels.len()), answers: 0 };
-        Self { network, is_trusted: meanings.is_some(), meanings, state }
+        let meanings = network
+            .as_ref()
+            .and_then(|network| task.meanings_of(network.labels()));
+        let state = State {
+            regression: Regression::default(),
+            scaler: Scaler::new(task.labels.len()),
+            answers: 0,
+        };
+        Self {
+            network,
+            is_trusted: meanings.is_some(),
+            meanings,
+            state,
+        }
     }
 
     pub fn label_count(&self) -> usize {
@@ -92,7 +111,9 @@ impl Classifier {
 
     /// The checksum of the model that it started from.
     pub fn origin(&self) -> &[u8] {
-        self.network.as_ref().map_or(&[], |network| network.checksum)
+        self.network
+            .as_ref()
+            .map_or(&[], |network| network.checksum)
     }
 
     pub fn distrust_until_taught(&mut self) {
@@ -101,7 +122,11 @@ impl Classifier {
 
     /// How many more answers it needs before its probabilities mean anything.
     pub fn warm_up_left(&self) -> usize {
-        if self.is_trusted { 0 } else { WARM_UP.saturating_sub(self.state.answers) }
+        if self.is_trusted {
+            0
+        } else {
+            WARM_UP.saturating_sub(self.state.answers)
+        }
     }
 
     pub fn can_guess(&self) -> bool {
@@ -115,7 +140,10 @@ impl Classifier {
         if let Some(network) = &self.network {
             let probabilities = softmax(&network.run(&features)[HIDDEN..]);
             if let Some(meanings) = &self.meanings {
-                meanings.iter().zip(&probabilities).for_each(|(&label, p)| prior[label] += p);
+                meanings
+                    .iter()
+                    .zip(&probabilities)
+                    .for_each(|(&label, p)| prior[label] += p);
                 prior.iter_mut().for_each(|p| *p = libm::logf(p.max(1e-9)));
             }
             // The network's view of the commit lets a few answers teach about a whole kind.
@@ -128,13 +156,20 @@ impl Classifier {
                     .flat_map(|&p| [weight * p, weight * LOG_ODDS_WEIGHT * centred_log_odds(p)]),
             );
         }
-        features.extend(summary.into_iter().zip(0..).map(|(value, key)| Feature { key, value }));
+        features.extend(
+            summary
+                .into_iter()
+                .zip(0..)
+                .map(|(value, key)| Feature { key, value }),
+        );
         Evidence { features, prior }
     }
 
     fn scores(&self, evidence: &Evidence) -> Scores {
         let mut scores = evidence.prior.clone();
-        self.state.regression.add_scores(&evidence.features, &mut scores);
+        self.state
+            .regression
+            .add_scores(&evidence.features, &mut scores);
         scores
     }
 
@@ -174,7 +209,9 @@ impl Classifier {
         let scores = self.scores(evidence);
         let mut errors = softmax(&scores);
         errors[label] -= 1.0;
-        self.state.regression.learn(&evidence.features, &errors, LEARNING_RATE);
+        self.state
+            .regression
+            .learn(&evidence.features, &errors, LEARNING_RATE);
         scores
     }
 }

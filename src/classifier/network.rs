@@ -28,7 +28,10 @@ impl Head {
     /// Rectifies the hidden part of `sums`, and adds its output to the scores.
     pub fn finish(&self, sums: &mut [f32]) {
         let (hidden, scores) = sums.split_at_mut(HIDDEN);
-        for (unit, weights) in hidden.iter_mut().zip(self.output.chunks_exact(scores.len())) {
+        for (unit, weights) in hidden
+            .iter_mut()
+            .zip(self.output.chunks_exact(scores.len()))
+        {
             *unit = unit.max(0.0);
             add_scaled(scores, *unit, weights);
         }
@@ -67,7 +70,13 @@ impl Network {
 
     pub fn from_file_contents(bytes: Vec<u8>) -> Result<Self> {
         let network = Self::parse(bytes.leak())?;
-        let Contents { labels, head, keys, rows, .. } = &network.contents;
+        let Contents {
+            labels,
+            head,
+            keys,
+            rows,
+            ..
+        } = &network.contents;
         let whole = blake3::hash(&postcard::to_stdvec(&network.contents)?) == *network.checksum
             && labels.len() >= 2
             && head.bias.len() == network.width()
@@ -78,11 +87,19 @@ impl Network {
     }
 
     fn parse(bytes: &'static [u8]) -> Result<Self> {
-        let bytes = bytes.strip_prefix(MAGIC).context("it was not made by `git label-commits train`")?;
-        let (version, _) = postcard::take_from_bytes::<u32>(bytes).ok().context("the file is damaged")?;
-        ensure!(version == features::VERSION, "another version of git label-commits made it; train it again");
-        let (contents, checksum): (Contents, _) =
-            postcard::take_from_bytes(bytes).ok().context("the file is damaged")?;
+        let bytes = bytes
+            .strip_prefix(MAGIC)
+            .context("it was not made by `git label-commits train`")?;
+        let (version, _) = postcard::take_from_bytes::<u32>(bytes)
+            .ok()
+            .context("the file is damaged")?;
+        ensure!(
+            version == features::VERSION,
+            "another version of git label-commits made it; train it again"
+        );
+        let (contents, checksum): (Contents, _) = postcard::take_from_bytes(bytes)
+            .ok()
+            .context("the file is damaged")?;
         let mut buckets = vec![0; (1 << BUCKET_BITS) + 1];
         for key in contents.keys.as_chunks().0 {
             buckets[bucket(u32::from_le_bytes(*key)) + 1] += 1;
@@ -90,13 +107,23 @@ impl Network {
         for i in 1..buckets.len() {
             buckets[i] += buckets[i - 1];
         }
-        Ok(Self { contents, buckets, checksum })
+        Ok(Self {
+            contents,
+            buckets,
+            checksum,
+        })
     }
 
     /// The file for these weights. `keys` ascend, and `rows` has a row for each.
     pub fn encode(labels: &[String], head: Head, keys: &[u32], rows: &[f32]) -> Result<Vec<u8>> {
-        let step = rows.iter().fold(f32::EPSILON, |largest, weight| largest.max(weight.abs())) / 127.0;
-        let rows: Vec<u8> = rows.iter().map(|weight| (weight / step).round() as i8 as u8).collect();
+        let step = rows
+            .iter()
+            .fold(f32::EPSILON, |largest, weight| largest.max(weight.abs()))
+            / 127.0;
+        let rows: Vec<u8> = rows
+            .iter()
+            .map(|weight| (weight / step).round() as i8 as u8)
+            .collect();
         let keys: Vec<u8> = keys.iter().flat_map(|key| key.to_le_bytes()).collect();
         let (features_version, labels) = (features::VERSION, labels.to_vec());
         let body = postcard::to_stdvec(&Contents {
@@ -119,7 +146,12 @@ impl Network {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = u32> {
-        self.contents.keys.as_chunks().0.iter().map(|key| u32::from_le_bytes(*key))
+        self.contents
+            .keys
+            .as_chunks()
+            .0
+            .iter()
+            .map(|key| u32::from_le_bytes(*key))
     }
 
     fn width(&self) -> usize {
@@ -145,7 +177,9 @@ impl Network {
     pub fn run(&self, features: &[Feature]) -> Sums {
         let mut sums = Sums::from_slice(&self.head().bias);
         let slice = sums.as_mut_slice();
-        features.iter().for_each(|&feature| self.add_row(feature, slice));
+        features
+            .iter()
+            .for_each(|&feature| self.add_row(feature, slice));
         self.head().finish(slice);
         sums
     }

@@ -30,12 +30,19 @@ pub struct Scaler {
 
 impl Scaler {
     pub fn new(labels: usize) -> Self {
-        Self { slope: 1.0, biases: Scores::from_elem(0.0, labels), trials: VecDeque::new() }
+        Self {
+            slope: 1.0,
+            biases: Scores::from_elem(0.0, labels),
+            trials: VecDeque::new(),
+        }
     }
 
     pub fn probabilities(&self, scores: &[f32]) -> Scores {
-        let scaled: Scores =
-            scores.iter().zip(&self.biases).map(|(score, bias)| self.slope * score + bias).collect();
+        let scaled: Scores = scores
+            .iter()
+            .zip(&self.biases)
+            .map(|(score, bias)| self.slope * score + bias)
+            .collect();
         softmax(&scaled)
     }
 
@@ -43,7 +50,11 @@ impl Scaler {
         if self.trials.len() == REMEMBERED {
             self.trials.pop_front();
         }
-        self.trials.push_back(Trial { calibrated: self.probabilities(&scores), scores, label });
+        self.trials.push_back(Trial {
+            calibrated: self.probabilities(&scores),
+            scores,
+            label,
+        });
     }
 
     pub fn trials(&self) -> &VecDeque<Trial> {
@@ -55,11 +66,18 @@ impl Scaler {
     pub fn fit(&mut self) {
         for _ in 0..FITTING_PASSES {
             let mut slope = (SLOPE_PRECISION * (self.slope - 1.0), SLOPE_PRECISION);
-            let mut biases: Vec<_> =
-                self.biases.iter().map(|bias| (BIAS_PRECISION * bias, BIAS_PRECISION)).collect();
+            let mut biases: Vec<_> = self
+                .biases
+                .iter()
+                .map(|bias| (BIAS_PRECISION * bias, BIAS_PRECISION))
+                .collect();
             for trial in &self.trials {
                 let probabilities = self.probabilities(&trial.scores);
-                let mean: f32 = probabilities.iter().zip(&trial.scores).map(|(p, score)| p * score).sum();
+                let mean: f32 = probabilities
+                    .iter()
+                    .zip(&trial.scores)
+                    .map(|(p, score)| p * score)
+                    .sum();
                 slope.0 += mean - trial.scores[trial.label];
                 for (label, (gradient, curvature)) in biases.iter_mut().enumerate() {
                     let p = probabilities[label];
@@ -68,9 +86,13 @@ impl Scaler {
                     *curvature += p * (1.0 - p);
                 }
             }
-            let step = |(gradient, curvature): (f32, f32)| (0.5 * gradient / curvature).clamp(-0.3, 0.3);
+            let step =
+                |(gradient, curvature): (f32, f32)| (0.5 * gradient / curvature).clamp(-0.3, 0.3);
             self.slope -= step(slope);
-            self.biases.iter_mut().zip(biases).for_each(|(bias, sums)| *bias -= step(sums));
+            self.biases
+                .iter_mut()
+                .zip(biases)
+                .for_each(|(bias, sums)| *bias -= step(sums));
         }
     }
 }

@@ -41,7 +41,10 @@ pub fn train(labels: &[String], lessons: &[&Lesson], start: Option<&Network>) ->
     lessons.sort_by_cached_key(|lesson| (*digest([&lesson.text]).as_bytes(), lesson.label));
     let mut examples: Vec<Example> = lessons
         .iter()
-        .map(|lesson| Example { features: features::extract(&lesson.text).to_vec(), label: lesson.label })
+        .map(|lesson| Example {
+            features: features::extract(&lesson.text).to_vec(),
+            label: lesson.label,
+        })
         .collect();
     let keys = vocabulary::keys(&examples, start);
     let mut untaught = match start {
@@ -50,28 +53,48 @@ pub fn train(labels: &[String], lessons: &[&Lesson], start: Option<&Network>) ->
     };
     let rows: HashMap<u32, u32> = keys.iter().copied().zip(0..).collect();
     for example in &mut examples {
-        example.features.retain_mut(|feature| rows.get(&feature.key).map(|row| feature.key = *row).is_some());
+        example.features.retain_mut(|feature| {
+            rows.get(&feature.key)
+                .map(|row| feature.key = *row)
+                .is_some()
+        });
     }
     // The features are emphasised while learning, and the emphasis is then moved into the weights.
-    let (emphases, width) =
-        (vocabulary::emphases(&examples, keys.len(), labels.len()), HIDDEN + labels.len());
-    for feature in examples.iter_mut().flat_map(|example| &mut example.features) {
+    let (emphases, width) = (
+        vocabulary::emphases(&examples, keys.len(), labels.len()),
+        HIDDEN + labels.len(),
+    );
+    for feature in examples
+        .iter_mut()
+        .flat_map(|example| &mut example.features)
+    {
         feature.value *= emphases[feature.key as usize];
     }
     if start.is_some() {
-        untaught.rows.iter_mut().enumerate().for_each(|(i, weight)| *weight /= emphases[i / width]);
+        untaught
+            .rows
+            .iter_mut()
+            .enumerate()
+            .for_each(|(i, weight)| *weight /= emphases[i / width]);
     }
     let zeros = |like: &[f32]| vec![0.0; like.len()];
-    let mut head = Head { bias: zeros(&untaught.head.bias), output: zeros(&untaught.head.output) };
+    let mut head = Head {
+        bias: zeros(&untaught.head.bias),
+        output: zeros(&untaught.head.output),
+    };
     let mut rows = zeros(&untaught.rows);
     for fit in (0..FITS).map(|fit| untaught.clone().fitted(&examples, fit)) {
-        for (mean, part) in
-            [(&mut rows, fit.rows), (&mut head.bias, fit.head.bias), (&mut head.output, fit.head.output)]
-        {
+        for (mean, part) in [
+            (&mut rows, fit.rows),
+            (&mut head.bias, fit.head.bias),
+            (&mut head.output, fit.head.output),
+        ] {
             add_scaled(mean, 1.0 / f32::from(FITS), &part);
         }
     }
-    rows.iter_mut().enumerate().for_each(|(i, weight)| *weight *= emphases[i / width]);
+    rows.iter_mut()
+        .enumerate()
+        .for_each(|(i, weight)| *weight *= emphases[i / width]);
     Network::encode(labels, head, &keys, &rows)
 }
 
@@ -88,16 +111,38 @@ struct Trainer {
 impl Trainer {
     fn new(head: Head, rows: Vec<f32>, noise: Noise) -> Self {
         let row_squares = vec![DAMPING; rows.len() / head.bias.len()];
-        Self { head, rows, row_squares, output_squares: [1.0; HIDDEN], bias_squares: 1.0, noise }
+        Self {
+            head,
+            rows,
+            row_squares,
+            output_squares: [1.0; HIDDEN],
+            bias_squares: 1.0,
+            noise,
+        }
     }
 
     fn untrained(features: usize, labels: usize) -> Self {
         let (width, mut noise) = (HIDDEN + labels, Noise(0));
         let rows = (0..features * width)
-            .map(|i| if i % width < HIDDEN { noise.around_zero(0.02) } else { 0.0 })
+            .map(|i| {
+                if i % width < HIDDEN {
+                    noise.around_zero(0.02)
+                } else {
+                    0.0
+                }
+            })
             .collect();
-        let output = (0..HIDDEN * labels).map(|_| noise.around_zero(0.25)).collect();
-        Self::new(Head { bias: vec![0.0; width], output }, rows, noise)
+        let output = (0..HIDDEN * labels)
+            .map(|_| noise.around_zero(0.25))
+            .collect();
+        Self::new(
+            Head {
+                bias: vec![0.0; width],
+                output,
+            },
+            rows,
+            noise,
+        )
     }
 
     /// Keeps `network`'s hidden layer, and starts each new label as a blend of the old labels
@@ -106,7 +151,11 @@ impl Trainer {
         let old_labels = network.labels().len();
         let mut blends = vec![vec![f32::EPSILON; old_labels]; labels];
         for example in examples {
-            add_scaled(&mut blends[example.label], 1.0, &softmax(&network.run(&example.features)[HIDDEN..]));
+            add_scaled(
+                &mut blends[example.label],
+                1.0,
+                &softmax(&network.run(&example.features)[HIDDEN..]),
+            );
         }
         for blend in &mut blends {
             let total: f32 = blend.iter().map(|share| share * share).sum();
@@ -115,7 +164,13 @@ impl Trainer {
         let relabel = |old: &[f32]| -> Vec<f32> {
             blends
                 .iter()
-                .map(|blend| blend.iter().zip(old).map(|(share, weight)| share * weight).sum())
+                .map(|blend| {
+                    blend
+                        .iter()
+                        .zip(old)
+                        .map(|(share, weight)| share * weight)
+                        .sum()
+                })
                 .collect()
         };
         let convert = |row: &[f32]| [&row[..HIDDEN], &relabel(&row[HIDDEN..])].concat();
@@ -124,8 +179,20 @@ impl Trainer {
             network.add_row(Feature { key, value: 1.0 }, &mut row);
             convert(&row)
         });
-        let output = network.head().output.chunks(old_labels).flat_map(relabel).collect();
-        Self::new(Head { bias: convert(&network.head().bias), output }, rows.collect(), Noise(0))
+        let output = network
+            .head()
+            .output
+            .chunks(old_labels)
+            .flat_map(relabel)
+            .collect();
+        Self::new(
+            Head {
+                bias: convert(&network.head().bias),
+                output,
+            },
+            rows.collect(),
+            Noise(0),
+        )
     }
 
     fn fitted(mut self, examples: &[Example], fit: u8) -> Self {
@@ -145,13 +212,18 @@ impl Trainer {
     /// One step of AdaGrad on the cross-entropy, at `pace` times the usual rates.
     fn learn(&mut self, example: &Example, pace: f32) {
         let width = self.head.bias.len();
-        let row_of = |feature: &Feature| feature.key as usize * width..(feature.key as usize + 1) * width;
+        let row_of =
+            |feature: &Feature| feature.key as usize * width..(feature.key as usize + 1) * width;
         let mut sums = Sums::from_slice(&self.head.bias);
         for feature in &example.features {
             add_scaled(&mut sums, feature.value, &self.rows[row_of(feature)]);
         }
         for unit in &mut sums[..HIDDEN] {
-            *unit = if self.noise.next() < DROPOUT { 0.0 } else { *unit / (1.0 - DROPOUT) };
+            *unit = if self.noise.next() < DROPOUT {
+                0.0
+            } else {
+                *unit / (1.0 - DROPOUT)
+            };
         }
         self.head.finish(&mut sums);
         let mut errors = softmax(&sums[HIDDEN..]);
@@ -161,14 +233,26 @@ impl Trainer {
         gradient.extend_from_slice(&errors);
         let outputs = self.head.output.chunks_exact_mut(errors.len());
         for (j, weights) in outputs.enumerate().filter(|&(j, _)| sums[j] > 0.0) {
-            gradient[j] = errors.iter().zip(&*weights).map(|(error, weight)| error * weight).sum::<f32>()
+            gradient[j] = errors
+                .iter()
+                .zip(&*weights)
+                .map(|(error, weight)| error * weight)
+                .sum::<f32>()
                 / (1.0 - DROPOUT);
             self.output_squares[j] += sums[j] * sums[j] * size(&errors);
-            add_scaled(weights, -pace * OUTPUT_RATE * sums[j] / self.output_squares[j].sqrt(), &errors);
+            add_scaled(
+                weights,
+                -pace * OUTPUT_RATE * sums[j] / self.output_squares[j].sqrt(),
+                &errors,
+            );
         }
         let size = size(&gradient);
         self.bias_squares += size;
-        add_scaled(&mut self.head.bias, -pace * BIAS_RATE / self.bias_squares.sqrt(), &gradient);
+        add_scaled(
+            &mut self.head.bias,
+            -pace * BIAS_RATE / self.bias_squares.sqrt(),
+            &gradient,
+        );
         for feature in &example.features {
             let squares = &mut self.row_squares[feature.key as usize];
             *squares += size * feature.value * feature.value;

@@ -24,10 +24,15 @@ pub fn keys(examples: &[Example], start: Option<&Network>) -> Vec<u32> {
     for feature in examples.iter().flat_map(|example| &example.features) {
         *counts.entry(feature.key).or_default() += 1;
     }
-    let mut common: Vec<_> = counts.into_iter().filter(|&(_, count)| count >= FEWEST_OCCURRENCES).collect();
+    let mut common: Vec<_> = counts
+        .into_iter()
+        .filter(|&(_, count)| count >= FEWEST_OCCURRENCES)
+        .collect();
     common.sort_unstable_by_key(|&(key, count)| (std::cmp::Reverse(count), key));
     let common = common.into_iter().take(MOST_FEATURES).map(|(key, _)| key);
-    let mut keys: Vec<u32> = common.chain(start.into_iter().flat_map(Network::keys)).collect();
+    let mut keys: Vec<u32> = common
+        .chain(start.into_iter().flat_map(Network::keys))
+        .collect();
     keys.sort_unstable();
     keys.dedup();
     keys
@@ -39,11 +44,15 @@ pub fn keys(examples: &[Example], start: Option<&Network>) -> Vec<u32> {
 pub fn emphases(examples: &[Example], rows: usize, labels: usize) -> Vec<f32> {
     let (mut counts, mut totals) = (vec![0u32; rows * labels], vec![1u64; labels]);
     for Example { features, label } in examples {
-        features.iter().for_each(|feature| counts[feature.key as usize * labels + label] += 1);
+        features
+            .iter()
+            .for_each(|feature| counts[feature.key as usize * labels + label] += 1);
         totals[*label] += features.len() as u64;
     }
-    let usual: Vec<f32> =
-        totals.iter().map(|&total| total as f32 / totals.iter().sum::<u64>() as f32).collect();
+    let usual: Vec<f32> = totals
+        .iter()
+        .map(|&total| total as f32 / totals.iter().sum::<u64>() as f32)
+        .collect();
     let emphasis = |counts: &[u32]| {
         let occurrences = counts.iter().sum::<u32>() as f32;
         let term = |(&count, usual): (&u32, &f32)| {
@@ -51,7 +60,14 @@ pub fn emphases(examples: &[Example], rows: usize, labels: usize) -> Vec<f32> {
             share * libm::logf(share / usual)
         };
         LEAST_EMPHASIS
-            + EMPHASIS_PER_DIVERGENCE * counts.iter().zip(&usual).map(term).sum::<f32>().max(0.0).sqrt()
+            + EMPHASIS_PER_DIVERGENCE
+                * counts
+                    .iter()
+                    .zip(&usual)
+                    .map(term)
+                    .sum::<f32>()
+                    .max(0.0)
+                    .sqrt()
     };
     counts.chunks_exact(labels).map(emphasis).collect()
 }

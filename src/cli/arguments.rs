@@ -6,7 +6,8 @@ use clap::error::ContextKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    completions, explain, export, import, label, log, man, notes, report, review, set, status, train,
+    completions, explain, export, import, label, log, man, notes, report, review, set, status,
+    train,
 };
 
 const EXAMPLES: &str = "\
@@ -83,7 +84,9 @@ impl Arguments {
         let mut words: Vec<OsString> = std::env::args_os().collect();
         for word in words.iter_mut().take_while(|word| *word != "--") {
             // Git reads -3 as -n 3.
-            if let Some(count) = word.to_str().and_then(|word| word.strip_prefix('-')?.parse::<usize>().ok())
+            if let Some(count) = word
+                .to_str()
+                .and_then(|word| word.strip_prefix('-')?.parse::<usize>().ok())
             {
                 *word = format!("-n{count}").into();
             }
@@ -105,13 +108,24 @@ pub fn mistyped_command(word: &str) -> Option<String> {
         return Some("did you mean `git label-commits --version`?".to_owned());
     }
     let program = Arguments::command();
-    let names =
-        program.get_subcommands().filter(|command| !command.is_hide_set()).map(clap::Command::get_name);
-    let (distance, name) =
-        names.map(|name| (strsim::damerau_levenshtein(&word.to_lowercase(), name), name)).min()?;
+    let names = program
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set())
+        .map(clap::Command::get_name);
+    let (distance, name) = names
+        .map(|name| {
+            (
+                strsim::damerau_levenshtein(&word.to_lowercase(), name),
+                name,
+            )
+        })
+        .min()?;
     if word == name {
-        return Some(format!("the command goes before any flag or revision: `git label-commits {name} ...`"));
+        return Some(format!(
+            "the command goes before any flag or revision: `git label-commits {name} ...`"
+        ));
     }
-    (distance <= name.len().div_ceil(4))
-        .then(|| format!("'{word}' is not a command or a revision; did you mean `git label-commits {name}`?"))
+    (distance <= name.len().div_ceil(4)).then(|| {
+        format!("'{word}' is not a command or a revision; did you mean `git label-commits {name}`?")
+    })
 }

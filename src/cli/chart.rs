@@ -41,7 +41,8 @@ pub fn write_shares(out: &mut dyn Write, estimate: &Estimate, palette: Palette) 
     let length = (room - names).min(LONGEST_SINGLE_BAR);
     for (label, share) in estimate.shares.iter().enumerate() {
         let filled = (share.share * length as f64).round() as usize;
-        let bar = palette.label(label, &"█".repeat(filled)) + &" ".repeat(length.saturating_sub(filled));
+        let bar =
+            palette.label(label, &"█".repeat(filled)) + &" ".repeat(length.saturating_sub(filled));
         let line = format!(
             "{}  {bar} {:>6} {}",
             column(&share.label, names),
@@ -55,11 +56,20 @@ pub fn write_shares(out: &mut dyn Write, estimate: &Estimate, palette: Palette) 
 
 /// A stacked bar for each row, with the first label's share and the number of commits.
 pub fn write_rows(out: &mut dyn Write, rows: &[Estimate], palette: Palette) -> Result<()> {
-    let Some(Estimate { shares: labels, .. }) = rows.first() else { return Ok(()) };
-    let glyphs: Vec<String> = (0..labels.len()).map(|label| glyph(label, labels.len(), palette)).collect();
+    let Some(Estimate { shares: labels, .. }) = rows.first() else {
+        return Ok(());
+    };
+    let glyphs: Vec<String> = (0..labels.len())
+        .map(|label| glyph(label, labels.len(), palette))
+        .collect();
     let count = |row: &Estimate| number(row.commits.round() as usize);
-    let (width, counts) = (terminal::width(), widest(rows.iter().map(count)).max("commits".len()));
-    let names = widest(rows.iter().map(|row| &row.name)).min(LONGEST_NAME).min(width / 4);
+    let (width, counts) = (
+        terminal::width(),
+        widest(rows.iter().map(count)).max("commits".len()),
+    );
+    let names = widest(rows.iter().map(|row| &row.name))
+        .min(LONGEST_NAME)
+        .min(width / 4);
     let room = width.saturating_sub(names + counts + 12);
     // On a narrow terminal, the bar matters more than the interval.
     let intervals = Some(widest(rows.iter().map(|row| interval(&row.shares[0]))))
@@ -77,7 +87,11 @@ pub fn write_rows(out: &mut dyn Write, rows: &[Estimate], palette: Palette) -> R
     );
     writeln!(out, "{}", palette.dim(&heading[1..]))?;
     for row in rows {
-        let name = format!("{}{}", column(&row.name, names), if row.is_partial() { "*" } else { " " });
+        let name = format!(
+            "{}{}",
+            column(&row.name, names),
+            if row.is_partial() { "*" } else { " " }
+        );
         if row.is_empty() {
             writeln!(out, "{name} {:figures$}  {:>counts$}", "", 0)?;
             continue;
@@ -89,7 +103,11 @@ pub fn write_rows(out: &mut dyn Write, rows: &[Estimate], palette: Palette) -> R
             bar += &palette.label(label, &glyphs[label].repeat(end - drawn));
             drawn = end;
         }
-        let range = if intervals > 0 { column(&interval(&row.shares[0]), intervals) } else { String::new() };
+        let range = if intervals > 0 {
+            column(&interval(&row.shares[0]), intervals)
+        } else {
+            String::new()
+        };
         writeln!(
             out,
             "{name} {bar} {:>6} {}  {:>counts$}",
@@ -101,7 +119,12 @@ pub fn write_rows(out: &mut dyn Write, rows: &[Estimate], palette: Palette) -> R
     Ok(())
 }
 
-fn write_legend(out: &mut dyn Write, labels: &[Share], glyphs: &[String], palette: Palette) -> Result<()> {
+fn write_legend(
+    out: &mut dyn Write,
+    labels: &[Share],
+    glyphs: &[String],
+    palette: Palette,
+) -> Result<()> {
     let (width, mut line) = (terminal::width(), String::new());
     for (label, share) in labels.iter().enumerate() {
         let entry = format!(

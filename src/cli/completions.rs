@@ -45,20 +45,37 @@ pub fn print_script(arguments: Completions) -> Result<()> {
 pub fn print_candidates(arguments: Complete) -> Result<()> {
     let (last, wants_flag) = (
         arguments.words.len(),
-        arguments.words.last().is_some_and(|word| word.as_encoded_bytes().starts_with(b"-")),
+        arguments
+            .words
+            .last()
+            .is_some_and(|word| word.as_encoded_bytes().starts_with(b"-")),
     );
-    let words = std::iter::once("git-label-commits".into()).chain(arguments.words).collect();
-    let candidates =
-        engine::complete(&mut Arguments::command(), words, last, std::env::current_dir().ok().as_deref())
-            .unwrap_or_default();
+    let words = std::iter::once("git-label-commits".into())
+        .chain(arguments.words)
+        .collect();
+    let candidates = engine::complete(
+        &mut Arguments::command(),
+        words,
+        last,
+        std::env::current_dir().ok().as_deref(),
+    )
+    .unwrap_or_default();
     terminal::to_stdout(|out| {
         for candidate in candidates {
             let (value, help) = (
                 candidate.get_value().to_string_lossy(),
-                candidate.get_help().map(ToString::to_string).unwrap_or_default(),
+                candidate
+                    .get_help()
+                    .map(ToString::to_string)
+                    .unwrap_or_default(),
             );
             if wants_flag || !value.starts_with('-') {
-                writeln!(out, "{}\t{}", inert(&value), help.lines().next().unwrap_or_default())?;
+                writeln!(
+                    out,
+                    "{}\t{}",
+                    inert(&value),
+                    help.lines().next().unwrap_or_default()
+                )?;
             }
         }
         Ok(())
@@ -69,10 +86,19 @@ pub fn print_candidates(arguments: Complete) -> Result<()> {
 pub fn revisions() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
         let typed = typed.to_string_lossy();
-        let (range, start) =
-            typed.split_at(typed.rfind("..").map_or(usize::from(typed.starts_with('^')), |dots| dots + 2));
+        let (range, start) = typed.split_at(
+            typed
+                .rfind("..")
+                .map_or(usize::from(typed.starts_with('^')), |dots| dots + 2),
+        );
         let names = Git::default()
-            .text(["for-each-ref", "--format=%(refname:strip=2)", "refs/heads", "refs/tags", "refs/remotes"])
+            .text([
+                "for-each-ref",
+                "--format=%(refname:strip=2)",
+                "refs/heads",
+                "refs/tags",
+                "refs/remotes",
+            ])
             .unwrap_or_default();
         names
             .lines()

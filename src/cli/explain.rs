@@ -34,7 +34,9 @@ pub fn run(arguments: Explain) -> Result<()> {
     if let [revision] = &job.selection.revisions[..]
         && (!revision.contains("..") && !revision.starts_with('^') || revision.starts_with(":/"))
     {
-        return terminal::to_stdout(|out| explain_commit(out, &workspace, &learnt.classifier, revision));
+        return terminal::to_stdout(|out| {
+            explain_commit(out, &workspace, &learnt.classifier, revision)
+        });
     }
     learnt.ensure_trained(&job.task)?;
     let mut subjects = Subjects::new();
@@ -44,16 +46,34 @@ pub fn run(arguments: Explain) -> Result<()> {
         }
         Ok(())
     })?;
-    ensure!(coverages.iter().any(|coverage| coverage.selected > 0), "no commits are selected");
+    ensure!(
+        coverages.iter().any(|coverage| coverage.selected > 0),
+        "no commits are selected"
+    );
     terminal::to_stdout(|out| {
         paragraph(
             out,
             "The words of these commits' subjects that push the classifier most towards each label:",
         )?;
-        for (label, words) in subjects.telling_words(&learnt.classifier, &[]).into_iter().enumerate() {
-            writeln!(out, "\n{}", workspace.palette().label(label, &job.task.labels[label]))?;
+        for (label, words) in subjects
+            .telling_words(&learnt.classifier, &[])
+            .into_iter()
+            .enumerate()
+        {
+            writeln!(
+                out,
+                "\n{}",
+                workspace.palette().label(label, &job.task.labels[label])
+            )?;
             let words: Vec<String> = words.into_iter().map(|weight| weight.word).collect();
-            paragraph(out, &if words.is_empty() { "(none)".to_owned() } else { words.join(", ") })?;
+            paragraph(
+                out,
+                &if words.is_empty() {
+                    "(none)".to_owned()
+                } else {
+                    words.join(", ")
+                },
+            )?;
         }
         Ok(())
     })
@@ -68,23 +88,38 @@ fn explain_commit(
     let (task, palette) = (&workspace.job.task, workspace.palette());
     let (project, commit) = workspace.job.commit_named(revision)?;
     let verdict = Verdicts::new(project, task)?.of(&commit, commit.change_key())?;
-    writeln!(out, "{} {}\n", palette.dim(&commit.short_id()), inert(&commit.subject()))?;
+    writeln!(
+        out,
+        "{} {}\n",
+        palette.dim(&commit.short_id()),
+        inert(&commit.subject())
+    )?;
     match &verdict {
         Some(verdict) => {
-            writeln!(out, "Label        {}", palette.label(verdict.label, &task.labels[verdict.label]))?;
+            writeln!(
+                out,
+                "Label        {}",
+                palette.label(verdict.label, &task.labels[verdict.label])
+            )?;
             writeln!(out, "Decided by   {}", inert(&decider(verdict)))?;
         }
-        None if commit.is_merge() => {
-            writeln!(out, "Label        none: a merge is labelled only under --first-parent")?
-        }
+        None if commit.is_merge() => writeln!(
+            out,
+            "Label        none: a merge is labelled only under --first-parent"
+        )?,
         None => writeln!(out, "Label        none yet")?,
     }
     if !classifier.can_guess() {
-        return paragraph(out, "No classifier has been trained for this task, so no words can be weighed.");
+        return paragraph(
+            out,
+            "No classifier has been trained for this task, so no words can be weighed.",
+        );
     }
     let text = commit.text();
     let probabilities = classifier.predict_text(&text);
-    let label = verdict.as_ref().map_or(likeliest(&probabilities).0, |verdict| verdict.label);
+    let label = verdict
+        .as_ref()
+        .map_or(likeliest(&probabilities).0, |verdict| verdict.label);
     let then = verdict
         .and_then(|verdict| verdict.confidence())
         .map(|confidence| format!("{} when it was decided; ", probability(confidence)));
@@ -101,17 +136,30 @@ fn explain_commit(
             .take(WORDS_PER_SIDE)
             .map(|weight| format!("{} ({:+.1})", weight.word, weight.push))
             .collect();
-        if words.is_empty() { "no word".to_owned() } else { words.join(", ") }
+        if words.is_empty() {
+            "no word".to_owned()
+        } else {
+            words.join(", ")
+        }
     };
     writeln!(
         out,
         "For          {}",
-        list(&mut weights.iter().filter(|weight| weight.push >= SLIGHTEST_PUSH))
+        list(
+            &mut weights
+                .iter()
+                .filter(|weight| weight.push >= SLIGHTEST_PUSH)
+        )
     )?;
     Ok(writeln!(
         out,
         "Against      {}",
-        list(&mut weights.iter().rev().filter(|weight| weight.push <= -SLIGHTEST_PUSH))
+        list(
+            &mut weights
+                .iter()
+                .rev()
+                .filter(|weight| weight.push <= -SLIGHTEST_PUSH)
+        )
     )?)
 }
 
@@ -127,7 +175,10 @@ fn decider(verdict: &Verdict) -> String {
         (Source::Rule, _) => "a rule of the task".to_owned(),
         (Source::Llm, _) => format!("the LLM ({model})"),
         (Source::Classifier, Some(promise)) => {
-            format!("the classifier, in a run audited for {} agreement with {model}", promise.agreement)
+            format!(
+                "the classifier, in a run audited for {} agreement with {model}",
+                promise.agreement
+            )
         }
         (Source::Classifier, None) => format!("the classifier, taught by {model} but not audited"),
         (Source::Guess, _) => "the classifier's unchecked guess".to_owned(),

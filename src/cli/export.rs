@@ -26,19 +26,32 @@ pub struct Export {
 pub fn run(arguments: Export) -> Result<()> {
     let workspace = arguments.selection.open()?;
     let (only, output) = (
-        arguments.label.map(|typed| workspace.label_typed(&typed)).transpose()?,
+        arguments
+            .label
+            .map(|typed| workspace.label_typed(&typed))
+            .transpose()?,
         arguments.output.as_deref(),
     );
     let by_extension = || Format::from_str(output?.extension()?.to_str()?, true).ok();
-    let format = arguments.format.or_else(by_extension).unwrap_or(Format::Csv);
-    if output.and_then(|path| path.extension()).is_some_and(|extension| {
-        ["xlsx", "xls", "ods"].iter().any(|workbook| extension.eq_ignore_ascii_case(workbook))
-    }) {
+    let format = arguments
+        .format
+        .or_else(by_extension)
+        .unwrap_or(Format::Csv);
+    if output
+        .and_then(|path| path.extension())
+        .is_some_and(|extension| {
+            ["xlsx", "xls", "ods"]
+                .iter()
+                .any(|workbook| extension.eq_ignore_ascii_case(workbook))
+        })
+    {
         return super::wrong_usage(
             "export cannot write a workbook; use a .csv file, which spreadsheets open",
         );
     }
-    let unlabelled = terminal::to_file(output, |out| export::write(&workspace.job, format, only, out))?;
+    let unlabelled = terminal::to_file(output, |out| {
+        export::write(&workspace.job, format, only, out)
+    })?;
     terminal::note_left_out(&workspace.job, unlabelled);
     Ok(())
 }

@@ -52,7 +52,10 @@ pub fn run(mut arguments: Import) -> Result<()> {
             path.map_or(notebook::REFERENCE.into(), |path| path.to_string_lossy())
         )
     };
-    let file = path.map(|path| LabelFile::read(path)).transpose().with_context(failed)?;
+    let file = path
+        .map(|path| LabelFile::read(path))
+        .transpose()
+        .with_context(failed)?;
     if arguments.scope.task.is_none() {
         arguments.scope.task = file.as_ref().and_then(LabelFile::task_name);
     }
@@ -67,18 +70,37 @@ pub fn run(mut arguments: Import) -> Result<()> {
     let job = &workspace.job;
     let mut importer = Importer::new(job, credit, arguments.model.as_deref())?;
     let outdated = match file {
-        Some(file) => file.each(Some(&job.task), |line, record| importer.add(line, &record)).map(|()| 0),
+        Some(file) => file
+            .each(Some(&job.task), |line, record| importer.add(line, &record))
+            .map(|()| 0),
         None => job
             .projects
             .iter()
-            .map(|project| notes::each(&project.repository, &job.task, |record| importer.add(0, record)))
+            .map(|project| {
+                notes::each(&project.repository, &job.task, |record| {
+                    importer.add(0, record)
+                })
+            })
             .sum(),
     };
     let outdated = outdated.with_context(failed)?;
-    let Imported { added, unchanged, outranked, foreign, blank } = importer.commit()?;
+    let Imported {
+        added,
+        unchanged,
+        outranked,
+        foreign,
+        blank,
+    } = importer.commit()?;
     let mut message = format!(
         "Imported {} for the task '{}'.",
-        counted(added, if arguments.corrections { "correction" } else { "label" }),
+        counted(
+            added,
+            if arguments.corrections {
+                "correction"
+            } else {
+                "label"
+            }
+        ),
         job.task.name
     );
     for (count, why) in [

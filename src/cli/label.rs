@@ -42,9 +42,15 @@ pub fn run(arguments: Label) -> Result<ExitCode> {
     let (task, policy) = (job.task.clone(), arguments.policy.policy(settings)?);
     let settling = match arguments.llm.route(settings)? {
         Some(route) => {
-            let (pace, max_asks) =
-                (arguments.llm.pace(settings, &route)?, settings.chosen("max-asks", arguments.llm.max_asks)?);
-            Some(Settling { llm: Llm::new(&task, route, pace)?, policy, max_asks })
+            let (pace, max_asks) = (
+                arguments.llm.pace(settings, &route)?,
+                settings.chosen("max-asks", arguments.llm.max_asks)?,
+            );
+            Some(Settling {
+                llm: Llm::new(&task, route, pace)?,
+                policy,
+                max_asks,
+            })
         }
         None => None,
     };
@@ -86,12 +92,20 @@ pub fn run(arguments: Label) -> Result<ExitCode> {
         }
     });
     // Unfinished work matters more than a reader that left early.
-    if summary.unsettled > 0 { Ok(UNSETTLED.into()) } else { printed.map(|()| ExitCode::SUCCESS) }
+    if summary.unsettled > 0 {
+        Ok(UNSETTLED.into())
+    } else {
+        printed.map(|()| ExitCode::SUCCESS)
+    }
 }
 
 fn print_preview(out: &mut dyn Write, preview: &Preview, model: &str) -> Result<()> {
     let range = |[low, high]: [usize; 2]| {
-        if low == high { number(low) } else { format!("{} to {}", number(low), number(high)) }
+        if low == high {
+            number(low)
+        } else {
+            format!("{} to {}", number(low), number(high))
+        }
     };
     let (selected, open) = (counted(preview.commits, "commit"), number(preview.open));
     terminal::paragraph(
@@ -100,13 +114,19 @@ fn print_preview(out: &mut dyn Write, preview: &Preview, model: &str) -> Result<
             "Dry run with {model}: nothing was sent or changed. Of {selected}, {open} would be settled."
         ),
     )?;
-    for (name, amounts) in
-        [("Questions", preview.questions), ("Requests", preview.requests), ("Tokens", preview.tokens)]
-    {
+    for (name, amounts) in [
+        ("Questions", preview.questions),
+        ("Requests", preview.requests),
+        ("Tokens", preview.tokens),
+    ] {
         writeln!(out, "  {name:<10} {}", range(amounts))?;
     }
     if let Some(request) = &preview.request {
-        writeln!(out, "\nOne request, as it would be sent:\n\n{}", inert_lines(request))?;
+        writeln!(
+            out,
+            "\nOne request, as it would be sent:\n\n{}",
+            inert_lines(request)
+        )?;
     }
     Ok(())
 }

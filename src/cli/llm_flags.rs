@@ -36,7 +36,9 @@ pub fn named<T: ValueEnum>(settings: &Settings, name: &str, flag: Option<T>) -> 
     let configured = || {
         let value: String = settings.value(name, None)?;
         T::from_str(&value, true).or_else(|_| {
-            wrong_usage(format!("the setting label-commits.{name} cannot be '{value}'; -h lists its values"))
+            wrong_usage(format!(
+                "the setting label-commits.{name} cannot be '{value}'; -h lists its values"
+            ))
         })
     };
     flag.map_or_else(configured, Ok)
@@ -87,9 +89,15 @@ impl LlmFlags {
     pub fn pace(&self, settings: &Settings, route: &Route) -> Result<Pace> {
         let is_ollama = matches!(route, Route::Http(endpoint) if endpoint.is_ollama());
         let limited = |name, flag, for_ollama: Option<NonZeroUsize>, most| {
-            let chosen = settings.chosen(name, flag)?.or(for_ollama.filter(|_| is_ollama));
+            let chosen = settings
+                .chosen(name, flag)?
+                .or(for_ollama.filter(|_| is_ollama));
             let value = settings.value::<NonZeroUsize>(name, chosen)?.get();
-            if value <= most { Ok(value) } else { wrong_usage(format!("--{name} can be at most {most}")) }
+            if value <= most {
+                Ok(value)
+            } else {
+                wrong_usage(format!("--{name} can be at most {most}"))
+            }
         };
         Ok(Pace {
             batch_size: limited("batch-size", self.batch_size, None, LARGEST_BATCH)?,
@@ -130,20 +138,30 @@ impl PolicyFlags {
             PolicyName::Audit if self.threshold.is_some() || self.explore.is_some() => {
                 wrong_usage("--threshold and --explore need --policy threshold")
             }
-            PolicyName::Threshold if self.agreement.is_some() || self.confidence.is_some() => wrong_usage(
-                "the threshold policy promises nothing; --agreement and --confidence need --policy audit",
-            ),
+            PolicyName::Threshold if self.agreement.is_some() || self.confidence.is_some() => {
+                wrong_usage(
+                    "the threshold policy promises nothing; --agreement and --confidence need --policy audit",
+                )
+            }
             PolicyName::Audit => {
                 let (agreement, confidence) = (
                     settings.value("agreement", self.agreement)?,
                     settings.value("confidence", self.confidence)?,
                 );
-                Ok(Policy::Audit(Promise { agreement, confidence }))
+                Ok(Policy::Audit(Promise {
+                    agreement,
+                    confidence,
+                }))
             }
             PolicyName::Threshold => {
-                let (probability, explore) =
-                    (settings.value("threshold", self.threshold)?, settings.value("explore", self.explore)?);
-                Ok(Policy::Threshold(Threshold { probability, explore }))
+                let (probability, explore) = (
+                    settings.value("threshold", self.threshold)?,
+                    settings.value("explore", self.explore)?,
+                );
+                Ok(Policy::Threshold(Threshold {
+                    probability,
+                    explore,
+                }))
             }
         }
     }

@@ -41,7 +41,11 @@ impl Lines {
                 .collect(),
             sources: Source::ALL.map(|source| palette.dim(&column(source.name(), source_width))),
             palette,
-            subject_width: width.map(|width| width.saturating_sub(label_width + source_width + 13).max(20)),
+            subject_width: width.map(|width| {
+                width
+                    .saturating_sub(label_width + source_width + 13)
+                    .max(20)
+            }),
         }
     }
 
@@ -53,8 +57,9 @@ impl Lines {
         source: Source,
         subject: &str,
     ) -> Result<()> {
-        let subject =
-            self.subject_width.map_or_else(|| inert(subject), |width| clipped(subject, width).into());
+        let subject = self
+            .subject_width
+            .map_or_else(|| inert(subject), |width| clipped(subject, width).into());
         Ok(writeln!(
             out,
             "{} {} {} {subject}",
@@ -69,19 +74,38 @@ pub fn run(arguments: Log) -> Result<()> {
     let workspace = arguments.selection.open()?;
     let (job, only, lines) = (
         &workspace.job,
-        arguments.label.map(|typed| workspace.label_typed(&typed)).transpose()?,
+        arguments
+            .label
+            .map(|typed| workspace.label_typed(&typed))
+            .transpose()?,
         Lines::new(&workspace, None),
     );
     let names = || job.projects.iter().map(|project| &project.repository.name);
     let prefixes: Vec<String> = names()
-        .map(|name| if job.has_several() { column(name, widest(names())) + " " } else { String::new() })
-        .collect();
-    let unlabelled = terminal::to_pager(&job.projects[0].repository.git, &workspace.settings, |out| {
-        job.each_labelled(only, |seen, verdict| {
-            out.write_all(prefixes[seen.project].as_bytes())?;
-            lines.write(out, &seen.commit.short_id(), verdict.label, verdict.source, &seen.commit.subject())
+        .map(|name| {
+            if job.has_several() {
+                column(name, widest(names())) + " "
+            } else {
+                String::new()
+            }
         })
-    })?;
+        .collect();
+    let unlabelled = terminal::to_pager(
+        &job.projects[0].repository.git,
+        &workspace.settings,
+        |out| {
+            job.each_labelled(only, |seen, verdict| {
+                out.write_all(prefixes[seen.project].as_bytes())?;
+                lines.write(
+                    out,
+                    &seen.commit.short_id(),
+                    verdict.label,
+                    verdict.source,
+                    &seen.commit.subject(),
+                )
+            })
+        },
+    )?;
     terminal::note_left_out(job, unlabelled);
     Ok(())
 }

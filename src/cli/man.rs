@@ -19,7 +19,9 @@ pub struct Man {
 
 pub fn run(arguments: Man) -> Result<()> {
     if !arguments.install {
-        return terminal::to_stdout(|out| Ok(clap_mangen::Man::new(Arguments::command()).render(out)?));
+        return terminal::to_stdout(|out| {
+            Ok(clap_mangen::Man::new(Arguments::command()).render(out)?)
+        });
     }
     // For each `PREFIX/bin` on PATH, man searches `PREFIX/share/man`.
     let beside_program = || {
@@ -36,8 +38,12 @@ pub fn run(arguments: Man) -> Result<()> {
         std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
     };
-    install()
-        .with_context(|| format!("cannot write to {}; choose another folder with --dir", folder.display()))?;
+    install().with_context(|| {
+        format!(
+            "cannot write to {}; choose another folder with --dir",
+            folder.display()
+        )
+    })?;
     terminal::say(&format!(
         "Installed the manual in {}. Read it with `git label-commits --help`.",
         folder.display()

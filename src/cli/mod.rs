@@ -61,7 +61,8 @@ pub fn main() -> ExitCode {
             return WRONG_USAGE.into();
         }
     };
-    run(arguments.command.unwrap_or(Command::Label(arguments.label))).unwrap_or_else(|error| fail(&error))
+    run(arguments.command.unwrap_or(Command::Label(arguments.label)))
+        .unwrap_or_else(|error| fail(&error))
 }
 
 fn run(command: Command) -> Result<ExitCode> {
@@ -91,14 +92,27 @@ fn fail(error: &anyhow::Error) -> ExitCode {
     }
     // SQLite's errors repeat themselves as their own cause.
     let is_sqlite = |cause: &(dyn std::error::Error + 'static)| cause.is::<rusqlite::Error>();
-    let depth = error.chain().position(is_sqlite).map_or(usize::MAX, |place| place + 1);
-    let mut message = error.chain().take(depth).map(ToString::to_string).collect::<Vec<_>>().join(": ");
-    let mut status = if error.is::<WrongUsage>() { WRONG_USAGE } else { FAILED };
+    let depth = error
+        .chain()
+        .position(is_sqlite)
+        .map_or(usize::MAX, |place| place + 1);
+    let mut message = error
+        .chain()
+        .take(depth)
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(": ");
+    let mut status = if error.is::<WrongUsage>() {
+        WRONG_USAGE
+    } else {
+        FAILED
+    };
     if let Some(advice) = error.downcast_ref().and_then(crate::store::advice) {
         message = format!("{message}\n{advice}");
     }
-    if let Some(correction) =
-        error.downcast_ref().and_then(|UnknownRevision(word)| arguments::mistyped_command(word))
+    if let Some(correction) = error
+        .downcast_ref()
+        .and_then(|UnknownRevision(word)| arguments::mistyped_command(word))
     {
         (message, status) = (correction, WRONG_USAGE);
     }

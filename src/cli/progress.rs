@@ -19,11 +19,14 @@ pub struct Bar {
 
 impl Bar {
     pub fn start() -> Result<Self> {
-        let bar =
-            ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} Reading commits")?);
+        let bar = ProgressBar::no_length()
+            .with_style(ProgressStyle::with_template("{spinner} Reading commits")?);
         bar.enable_steady_tick(Duration::from_millis(120));
         let saved = Arc::new(AtomicUsize::new(0));
-        let interrupted = Self { bar: bar.clone(), saved: saved.clone() };
+        let interrupted = Self {
+            bar: bar.clone(),
+            saved: saved.clone(),
+        };
         ctrlc::set_handler(move || {
             crate::llm::command::stop_all();
             interrupted.bar.finish_and_clear();
@@ -49,10 +52,12 @@ impl Progress for Bar {
     fn expect(&self, now: usize, later: usize) {
         if self.bar.length().is_none() {
             let template = "{wide_bar} {human_pos} asked of about {human_len}, ETA {eta}";
-            self.bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+            self.bar
+                .set_style(ProgressStyle::with_template(template).expect("the template is valid"));
             self.bar.reset_eta();
         }
-        self.bar.set_length(self.bar.position() + (now + later) as u64);
+        self.bar
+            .set_length(self.bar.position() + (now + later) as u64);
     }
 
     fn saved(&self, answers: usize) {

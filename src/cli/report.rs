@@ -53,7 +53,16 @@ pub struct Report {
 }
 
 pub fn run(arguments: Report) -> Result<()> {
-    let Report { by, tags, format, html, with_authors, with_commits, classifier, selection } = arguments;
+    let Report {
+        by,
+        tags,
+        format,
+        html,
+        with_authors,
+        with_commits,
+        classifier,
+        selection,
+    } = arguments;
     let workspace = selection.open()?;
     let by = by.or((tags.is_some() && html.is_none()).then_some(Grouping::Tag));
     let glob: Option<String> = workspace.settings.chosen("tags", tags)?;
@@ -64,7 +73,13 @@ pub fn run(arguments: Report) -> Result<()> {
     };
     if let Some(path) = html {
         let with_authors = with_authors || by == Some(Grouping::Author);
-        return Page { by, tags, with_authors, with_commits }.write(&workspace, &classifier, &path);
+        return Page {
+            by,
+            tags,
+            with_authors,
+            with_commits,
+        }
+        .write(&workspace, &classifier, &path);
     }
     let census = Census::take(&workspace.job, tags, |_| {})?;
     let breakdown = census.breakdown(by.unwrap_or_else(|| census.sensible_period()))?;
@@ -79,18 +94,36 @@ pub fn run(arguments: Report) -> Result<()> {
     Ok(())
 }
 
-fn print_chart(out: &mut dyn Write, census: &Census, breakdown: &Breakdown, palette: Palette) -> Result<()> {
+fn print_chart(
+    out: &mut dyn Write,
+    census: &Census,
+    breakdown: &Breakdown,
+    palette: Palette,
+) -> Result<()> {
     let is_ranking = matches!(breakdown.by, Grouping::Author | Grouping::Dir);
-    let (shown, hidden) =
-        breakdown.rows.split_at(breakdown.rows.len().min(if is_ranking { MOST_ROWS } else { usize::MAX }));
+    let (shown, hidden) = breakdown
+        .rows
+        .split_at(
+            breakdown
+                .rows
+                .len()
+                .min(if is_ranking { MOST_ROWS } else { usize::MAX }),
+        );
     chart::write_rows(out, shown, palette)?;
     if !hidden.is_empty() {
-        paragraph(out, &format!("And {} more; --format csv lists them all.", hidden.len()))?;
+        paragraph(
+            out,
+            &format!("And {} more; --format csv lists them all.", hidden.len()),
+        )?;
     }
     writeln!(out)?;
     paragraph(
         out,
-        &format!("Overall: {}, {}", counted(census.overall.commits as usize, "commit"), census.span()),
+        &format!(
+            "Overall: {}, {}",
+            counted(census.overall.commits as usize, "commit"),
+            census.span()
+        ),
     )?;
     chart::write_shares(out, &census.overall, palette)?;
     writeln!(out)?;
@@ -110,7 +143,11 @@ impl Page<'_> {
         let (mut subjects, mut commits) = (Subjects::new(), Vec::new());
         let census = Census::take(job, self.tags, |seen| {
             subjects.offer(seen);
-            commits.extend(self.with_commits.then(|| Listed::new(seen, self.with_authors)).flatten());
+            commits.extend(
+                self.with_commits
+                    .then(|| Listed::new(seen, self.with_authors))
+                    .flatten(),
+            );
         })?;
         let wanted = [
             (Grouping::Repo, job.has_several()),
@@ -119,8 +156,11 @@ impl Page<'_> {
             (Grouping::Author, self.with_authors),
         ];
         let contents = Contents {
-            periods: census
-                .breakdown(self.by.filter(|by| by.is_period()).unwrap_or_else(|| census.sensible_period()))?,
+            periods: census.breakdown(
+                self.by
+                    .filter(|by| by.is_period())
+                    .unwrap_or_else(|| census.sensible_period()),
+            )?,
             tables: wanted
                 .into_iter()
                 .filter(|table| table.1)

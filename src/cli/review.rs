@@ -39,15 +39,22 @@ pub fn run(arguments: Review) -> Result<()> {
     );
     workspace.make_writable()?;
     let mut cards = deal(&workspace.job, arguments.count, arguments.uncertain)?;
-    ensure!(!cards.is_empty(), "no selected commit has a label to review; run `git label-commits` first");
+    ensure!(
+        !cards.is_empty(),
+        "no selected commit has a label to review; run `git label-commits` first"
+    );
     let reached = go_through(&workspace, &mut cards)?;
-    terminal::to_stdout(|out| print_result(out, &workspace.job, &cards[..reached], arguments.uncertain))
+    terminal::to_stdout(|out| {
+        print_result(out, &workspace.job, &cards[..reached], arguments.uncertain)
+    })
 }
 
 /// Returns how many of the cards come before the one where the user stopped.
 fn go_through(workspace: &Workspace, cards: &mut [Card]) -> Result<usize> {
     let (job, term) = (&workspace.job, Term::stdout());
-    let open: Vec<usize> = (0..cards.len()).filter(|&place| cards[place].answer.is_none()).collect();
+    let open: Vec<usize> = (0..cards.len())
+        .filter(|&place| cards[place].answer.is_none())
+        .collect();
     let mut turn = 0;
     while let Some(&place) = open.get(turn) {
         let card = &mut cards[place];
@@ -55,7 +62,14 @@ fn go_through(workspace: &Workspace, cards: &mut [Card]) -> Result<usize> {
         if let Some(undone) = card.answer.take() {
             project.take_back(&job.task, undone)?;
         }
-        terminal::to_stdout(|out| show(out, workspace, card, &format!("[{}/{}]", turn + 1, open.len())))?;
+        terminal::to_stdout(|out| {
+            show(
+                out,
+                workspace,
+                card,
+                &format!("[{}/{}]", turn + 1, open.len()),
+            )
+        })?;
         turn = loop {
             let key = match term.read_key_raw()? {
                 Key::Char(key) => key.to_ascii_lowercase(),
@@ -96,10 +110,15 @@ fn show(out: &mut dyn Write, workspace: &Workspace, card: &Card, position: &str)
     for line in inert_lines(&commit.text()).lines().take(MOST_LINES) {
         writeln!(out, "    {line}")?;
     }
-    let choice =
-        |(label, (key, name)): (usize, (char, &String))| format!("[{key}] {}", palette.label(label, name));
-    let choices: Vec<String> =
-        LABEL_KEYS.chars().zip(&workspace.job.task.labels).enumerate().map(choice).collect();
+    let choice = |(label, (key, name)): (usize, (char, &String))| {
+        format!("[{key}] {}", palette.label(label, name))
+    };
+    let choices: Vec<String> = LABEL_KEYS
+        .chars()
+        .zip(&workspace.job.task.labels)
+        .enumerate()
+        .map(choice)
+        .collect();
     Ok(writeln!(
         out,
         "\n{}\n{}",
@@ -109,19 +128,32 @@ fn show(out: &mut dyn Write, workspace: &Workspace, card: &Card, position: &str)
 }
 
 fn print_result(out: &mut dyn Write, job: &Job, cards: &[Card], uncertain: bool) -> Result<()> {
-    let answered: Vec<(&Card, usize)> =
-        cards.iter().filter_map(|card| Some((card, card.answer?.label))).collect();
-    writeln!(out, "\nYou have labelled {} of this list.", counted(answered.len(), "commit"))?;
+    let answered: Vec<(&Card, usize)> = cards
+        .iter()
+        .filter_map(|card| Some((card, card.answer?.label)))
+        .collect();
+    writeln!(
+        out,
+        "\nYou have labelled {} of this list.",
+        counted(answered.len(), "commit")
+    )?;
     for (decider, is_classifier) in [("the LLM", false), ("the classifier", true)] {
         let theirs: Vec<_> = answered
             .iter()
             .filter(|(card, _)| card.verdict.source.is_classifier() == is_classifier)
             .collect();
-        let (agreed, total) =
-            (theirs.iter().filter(|(card, label)| card.verdict.label == *label).count(), theirs.len());
+        let (agreed, total) = (
+            theirs
+                .iter()
+                .filter(|(card, label)| card.verdict.label == *label)
+                .count(),
+            theirs.len(),
+        );
         if total > 0 && !uncertain {
-            let (rate, interval) =
-                (percent(agreed as f64 / total as f64), percent_range(rate_interval(agreed, total)));
+            let (rate, interval) = (
+                percent(agreed as f64 / total as f64),
+                percent_range(rate_interval(agreed, total)),
+            );
             writeln!(
                 out,
                 "You agreed with {decider} on {agreed} of {total}: {rate} (95% interval {interval})."
@@ -134,14 +166,25 @@ fn print_result(out: &mut dyn Write, job: &Job, cards: &[Card], uncertain: bool)
             "These were the most doubtful commits, so they say nothing about how often the labels are right.",
         )?;
     }
-    for (number, (card, label)) in
-        answered.iter().filter(|(card, label)| card.verdict.label != *label).enumerate()
+    for (number, (card, label)) in answered
+        .iter()
+        .filter(|(card, label)| card.verdict.label != *label)
+        .enumerate()
     {
-        let (labels, Card { commit, verdict, .. }) = (&job.task.labels, card);
+        let (
+            labels,
+            Card {
+                commit, verdict, ..
+            },
+        ) = (&job.task.labels, card);
         writeln!(
             out,
             "{}{} {}",
-            if number == 0 { "\nDisagreements:\n" } else { "" },
+            if number == 0 {
+                "\nDisagreements:\n"
+            } else {
+                ""
+            },
             commit.short_id(),
             clipped(&commit.subject(), terminal::width() - 11)
         )?;

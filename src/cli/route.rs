@@ -9,7 +9,9 @@ use crate::llm::{Route, endpoint::EndpointSettings};
 
 /// Where requests go: a base URL, or else the provider that a model names.
 fn address(base_url: Option<&str>, model: Option<&str>) -> Option<String> {
-    base_url.or(model.and_then(|model| model.split('/').next())).map(str::to_owned)
+    base_url
+        .or(model.and_then(|model| model.split('/').next()))
+        .map(str::to_owned)
 }
 
 /// Whether the configured model was already chosen in the scope where `name` was set. If not, a
@@ -26,7 +28,10 @@ impl LlmFlags {
             return Ok(None);
         }
         if let Some(line) = self.command.clone() {
-            return Ok(Some(Route::Command { line, name: self.model.clone() }));
+            return Ok(Some(Route::Command {
+                line,
+                name: self.model.clone(),
+            }));
         }
         let model = settings.chosen("model", self.model.clone())?;
         if !has_flag
@@ -35,9 +40,14 @@ impl LlmFlags {
         {
             // A model from a broader scope is another LLM, and must not name this one's answers.
             let is_its_name = settings.as_of("model").text("command")?.is_some();
-            return Ok(Some(Route::Command { line, name: model.filter(|_| is_its_name) }));
+            return Ok(Some(Route::Command {
+                line,
+                name: model.filter(|_| is_its_name),
+            }));
         }
-        let base_url = settings.chosen("base-url", self.base_url.clone())?.filter(|url| !url.is_empty());
+        let base_url = settings
+            .chosen("base-url", self.base_url.clone())?
+            .filter(|url| !url.is_empty());
         let Some(model) = model else {
             return if base_url.is_some() {
                 wrong_usage("a base URL needs --model NAME too")
@@ -46,13 +56,17 @@ impl LlmFlags {
             };
         };
         let is_local = model.starts_with("ollama/") || model.starts_with("llm/");
-        let is_redirected =
-            self.base_url.is_some() || (self.model.is_none() && goes_with_model(settings, "base-url")?);
+        let is_redirected = self.base_url.is_some()
+            || (self.model.is_none() && goes_with_model(settings, "base-url")?);
         let base_url = base_url.filter(|_| !is_local || is_redirected);
-        Ok(Some(match model.strip_prefix("llm/").filter(|_| base_url.is_none()) {
-            Some(name) => Route::LlmProgram { model: name.to_owned() },
-            None => Route::Http(self.endpoint(settings, model, base_url)?),
-        }))
+        Ok(Some(
+            match model.strip_prefix("llm/").filter(|_| base_url.is_none()) {
+                Some(name) => Route::LlmProgram {
+                    model: name.to_owned(),
+                },
+                None => Route::Http(self.endpoint(settings, model, base_url)?),
+            },
+        ))
     }
 
     fn endpoint(
@@ -70,8 +84,10 @@ impl LlmFlags {
                 return Ok(false);
             }
             let then = settings.as_of(name);
-            let belongs = address(then.text("base-url")?.as_deref(), then.text("model")?.as_deref())
-                == address(base_url.as_deref(), Some(&model));
+            let belongs = address(
+                then.text("base-url")?.as_deref(),
+                then.text("model")?.as_deref(),
+            ) == address(base_url.as_deref(), Some(&model));
             if !belongs {
                 terminal::note(&format!(
                     "Ignoring label-commits.{name}, which was not configured together with this model or base URL."
@@ -90,8 +106,11 @@ impl LlmFlags {
         } else {
             self.header.iter().map(String::as_str).collect()
         };
-        let api =
-            if inherits("api", self.api.is_some())? { Some(named(settings, "api", None)?) } else { self.api };
+        let api = if inherits("api", self.api.is_some())? {
+            Some(named(settings, "api", None)?)
+        } else {
+            self.api
+        };
         Ok(EndpointSettings {
             anthropic_api: api == Some(Api::Anthropic),
             key_variable: if inherits("api-key-env", self.api_key_env.is_some())? {

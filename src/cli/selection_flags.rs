@@ -65,11 +65,21 @@ impl SelectionFlags {
         self.scope.take_globbed(&mut self.revisions, false);
         let Workspace { mut job, settings } = Workspace::open(&self.scope)?;
         let (filters, git) = (self.filters, &job.projects[0].repository.git);
-        let date = |text: Option<String>, edge| text.map(|text| dates::seconds(git, &text, edge)).transpose();
-        let patterns =
-            |list: &[String]| list.iter().map(|pattern| author_pattern(pattern)).collect::<Result<_>>();
+        let date = |text: Option<String>, edge| {
+            text.map(|text| dates::seconds(git, &text, edge))
+                .transpose()
+        };
+        let patterns = |list: &[String]| {
+            list.iter()
+                .map(|pattern| author_pattern(pattern))
+                .collect::<Result<_>>()
+        };
         let excluded = if filters.exclude_author.is_empty() {
-            settings.list("exclude-author")?.into_iter().map(str::to_owned).collect()
+            settings
+                .list("exclude-author")?
+                .into_iter()
+                .map(str::to_owned)
+                .collect()
         } else {
             filters.exclude_author
         };
@@ -84,9 +94,18 @@ impl SelectionFlags {
             excluded_authors: patterns(&excluded)?,
             max_count: filters.max_count,
             sample: settings.chosen("sample", filters.sample)?,
-            bots: Some(settings.chosen("bots", filters.bots)?.map_or_else(|| Regex::new(DEFAULT_BOTS), Ok)?),
+            bots: Some(
+                settings
+                    .chosen("bots", filters.bots)?
+                    .map_or_else(|| Regex::new(DEFAULT_BOTS), Ok)?,
+            ),
         };
-        if job.selection.since.zip(job.selection.until).is_some_and(|(since, until)| since > until) {
+        if job
+            .selection
+            .since
+            .zip(job.selection.until)
+            .is_some_and(|(since, until)| since > until)
+        {
             return super::wrong_usage("--since is later than --until");
         }
         job.include_bots = settings.switch("include-bots", filters.include_bots)?;

@@ -38,7 +38,10 @@ pub fn set(arguments: Set) -> Result<()> {
         label => label,
     }?;
     workspace.make_writable()?;
-    let (task, (project, commit)) = (&workspace.job.task, workspace.job.commit_named(&arguments.commit)?);
+    let (task, (project, commit)) = (
+        &workspace.job.task,
+        workspace.job.commit_named(&arguments.commit)?,
+    );
     project.correct(task, &commit, label)?;
     if commit.is_merge() {
         terminal::note("This is a merge, so its label counts only under --first-parent.");
@@ -54,7 +57,10 @@ pub fn set(arguments: Set) -> Result<()> {
 pub fn unset(arguments: Unset) -> Result<()> {
     let mut workspace = Workspace::open(&arguments.scope)?;
     workspace.make_writable()?;
-    let (task, (project, commit)) = (&workspace.job.task, workspace.job.commit_named(&arguments.commit)?);
+    let (task, (project, commit)) = (
+        &workspace.job.task,
+        workspace.job.commit_named(&arguments.commit)?,
+    );
     let (corrected, beneath) = {
         let mut verdicts = Verdicts::new(project, task)?;
         (
@@ -65,7 +71,11 @@ pub fn unset(arguments: Unset) -> Result<()> {
     project.take_back(
         task,
         corrected.with_context(|| {
-            format!("{} has no correction for the task '{}'", commit.short_id(), task.name)
+            format!(
+                "{} has no correction for the task '{}'",
+                commit.short_id(),
+                task.name
+            )
         })?,
     )?;
     terminal::say(&match beneath {

@@ -50,7 +50,9 @@ pub struct Entry {
 impl Entry {
     /// Git's own keys are in camel case, so `batchSize` is taken for `batch-size`.
     pub fn sets(&self, name: &str) -> bool {
-        self.key.strip_prefix(SECTION).is_some_and(|own| own.replace('-', "") == name.replace('-', ""))
+        self.key
+            .strip_prefix(SECTION)
+            .is_some_and(|own| own.replace('-', "") == name.replace('-', ""))
     }
 }
 
@@ -65,7 +67,11 @@ impl Settings {
             let entry = |&[scope, setting]: &[&str; 2]| {
                 // A key without a value is true.
                 let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
-                Entry { key: key.to_owned(), value: value.to_owned(), scope: scope.to_owned() }
+                Entry {
+                    key: key.to_owned(),
+                    value: value.to_owned(),
+                    scope: scope.to_owned(),
+                }
             };
             Ok(fields.as_chunks().0.iter().map(entry).collect())
         };
@@ -79,7 +85,10 @@ impl Settings {
 
     /// One of git's own settings.
     pub fn of_git(&self, key: &str) -> Option<&str> {
-        self.entries().iter().rfind(|entry| entry.key == key).map(|entry| entry.value.as_str())
+        self.entries()
+            .iter()
+            .rfind(|entry| entry.key == key)
+            .map(|entry| entry.value.as_str())
     }
 
     /// Every value of a setting. An empty one clears those before it, as it does for git.
@@ -89,10 +98,12 @@ impl Settings {
 
     /// The values of a setting in the narrowest scope that has any.
     pub fn nearest_list(&self, name: &str) -> Result<Vec<&str>> {
-        let (mut values, set) =
-            (self.list(name)?, || self.entries().iter().rev().filter(|entry| entry.sets(name)));
-        let nearest =
-            set().take_while(|entry| Some(&entry.scope) == set().next().map(|last| &last.scope)).count();
+        let (mut values, set) = (self.list(name)?, || {
+            self.entries().iter().rev().filter(|entry| entry.sets(name))
+        });
+        let nearest = set()
+            .take_while(|entry| Some(&entry.scope) == set().next().map(|last| &last.scope))
+            .count();
         values.drain(..values.len().saturating_sub(nearest));
         Ok(values)
     }
@@ -100,9 +111,14 @@ impl Settings {
     /// The configuration up to the scope that sets `name`, without the narrower ones.
     pub fn as_of(&self, name: &str) -> Self {
         let until_its_scope = |entries: &Vec<Entry>| {
-            let scope = entries.iter().rfind(|entry| entry.sets(name)).map(|entry| &entry.scope);
-            let end =
-                entries.iter().rposition(|entry| Some(&entry.scope) == scope).map_or(0, |last| last + 1);
+            let scope = entries
+                .iter()
+                .rfind(|entry| entry.sets(name))
+                .map(|entry| &entry.scope);
+            let end = entries
+                .iter()
+                .rposition(|entry| Some(&entry.scope) == scope)
+                .map_or(0, |last| last + 1);
             entries[..end].to_vec()
         };
         Self(self.0.iter().map(until_its_scope).collect())
@@ -114,8 +130,9 @@ impl Settings {
 
     /// A sentence for each key in our section that is no setting.
     pub fn typos(&self) -> impl Iterator<Item = String> {
-        let is_unknown =
-            |entry: &&Entry| entry.key.starts_with(SECTION) && !ALL.iter().any(|(name, _)| entry.sets(name));
+        let is_unknown = |entry: &&Entry| {
+            entry.key.starts_with(SECTION) && !ALL.iter().any(|(name, _)| entry.sets(name))
+        };
         self.entries()
             .iter()
             .filter(is_unknown)
@@ -123,11 +140,24 @@ impl Settings {
     }
 
     /// One repository's choice of model must not send another's messages away, so all must agree.
-    fn agreed<'a, T: PartialEq>(&'a self, name: &str, choose: impl Fn(Vec<&'a str>) -> T) -> Result<T> {
+    fn agreed<'a, T: PartialEq>(
+        &'a self,
+        name: &str,
+        choose: impl Fn(Vec<&'a str>) -> T,
+    ) -> Result<T> {
         let chosen = |entries: &'a Vec<Entry>| {
-            let values: Vec<&str> =
-                entries.iter().filter(|entry| entry.sets(name)).map(|entry| entry.value.as_str()).collect();
-            choose(values.rsplit(|value| value.is_empty()).next().unwrap_or_default().to_vec())
+            let values: Vec<&str> = entries
+                .iter()
+                .filter(|entry| entry.sets(name))
+                .map(|entry| entry.value.as_str())
+                .collect();
+            choose(
+                values
+                    .rsplit(|value| value.is_empty())
+                    .next()
+                    .unwrap_or_default()
+                    .to_vec(),
+            )
         };
         let first = chosen(&self.0[0]);
         if self.0[1..].iter().any(|entries| chosen(entries) != first) {
@@ -139,23 +169,34 @@ impl Settings {
     }
 
     /// The flag's value or the configured one, if there is either.
-    pub fn chosen<T: FromStr<Err: Display>>(&self, name: &str, flag: Option<T>) -> Result<Option<T>> {
+    pub fn chosen<T: FromStr<Err: Display>>(
+        &self,
+        name: &str,
+        flag: Option<T>,
+    ) -> Result<Option<T>> {
         if flag.is_some() {
             return Ok(flag);
         }
         let parse = |value: &str| {
-            value
-                .parse()
-                .or_else(|error| wrong_usage(format!("the setting {SECTION}{name} is '{value}': {error}")))
+            value.parse().or_else(|error| {
+                wrong_usage(format!("the setting {SECTION}{name} is '{value}': {error}"))
+            })
         };
-        self.agreed(name, |values| values.last().copied())?.map(parse).transpose()
+        self.agreed(name, |values| values.last().copied())?
+            .map(parse)
+            .transpose()
     }
 
     /// The same, or else the default.
     pub fn value<T: FromStr<Err: Display>>(&self, name: &str, flag: Option<T>) -> Result<T> {
-        let default = ALL.iter().find(|setting| setting.0 == name).map_or("", |setting| setting.1);
-        self.chosen(name, flag)?
-            .map_or_else(|| default.parse().map_err(|error| anyhow!("{name}: {error}")), Ok)
+        let default = ALL
+            .iter()
+            .find(|setting| setting.0 == name)
+            .map_or("", |setting| setting.1);
+        self.chosen(name, flag)?.map_or_else(
+            || default.parse().map_err(|error| anyhow!("{name}: {error}")),
+            Ok,
+        )
     }
 
     pub fn switch(&self, name: &str, flag: bool) -> Result<bool> {
@@ -170,6 +211,8 @@ impl FromStr for Switch {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        git2::Config::parse_bool(text).map(Self).map_err(|_| "expected true or false")
+        git2::Config::parse_bool(text)
+            .map(Self)
+            .map_err(|_| "expected true or false")
     }
 }

@@ -38,7 +38,10 @@ pub fn run(mut arguments: Status) -> Result<()> {
             writeln!(
                 out,
                 "{}",
-                palette.bold(&inert(&format!("{}: task {}", project.repository.name, task.name)))
+                palette.bold(&inert(&format!(
+                    "{}: task {}",
+                    project.repository.name, task.name
+                )))
             )?;
             print_counts(out, project, task)?;
             print_history(out, project, task)?;
@@ -48,7 +51,10 @@ pub fn run(mut arguments: Status) -> Result<()> {
         print_settings(
             out,
             &workspace.settings,
-            &[("task", &arguments.scope.task), ("classifier", &arguments.classifier.classifier)],
+            &[
+                ("task", &arguments.scope.task),
+                ("classifier", &arguments.classifier.classifier),
+            ],
         )?;
         writeln!(out, "\n{}", palette.bold("Calibration"))?;
         print_calibration(out, calibration)
@@ -61,11 +67,25 @@ fn print_counts(out: &mut dyn Write, project: &Project, task: &Task) -> Result<(
         return paragraph(out, "No labels yet; `git label-commits` makes them.");
     }
     let cells = |cell: &dyn Fn(Source) -> String| {
-        Source::ALL.into_iter().rev().map(|source| format!(" {:>10}", cell(source))).collect::<String>()
+        Source::ALL
+            .into_iter()
+            .rev()
+            .map(|source| format!(" {:>10}", cell(source)))
+            .collect::<String>()
     };
-    writeln!(out, "{:width$}{}", "", cells(&|source| source.name().to_owned()))?;
+    writeln!(
+        out,
+        "{:width$}{}",
+        "",
+        cells(&|source| source.name().to_owned())
+    )?;
     for (name, counts) in task.labels.iter().zip(counts) {
-        writeln!(out, "{}{}", column(name, width), cells(&|source| number(counts[source as usize])))?;
+        writeln!(
+            out,
+            "{}{}",
+            column(name, width),
+            cells(&|source| number(counts[source as usize]))
+        )?;
     }
     Ok(writeln!(out)?)
 }
@@ -75,23 +95,39 @@ fn print_history(out: &mut dyn Write, project: &Project, task: &Task) -> Result<
     if let Some(record) = store.last_run(task)? {
         let last: Summary = serde_json::from_str(&record)?;
         let promise = summary::promise(&last).unwrap_or_else(|| "It made no promise.".to_owned());
-        let sentences = [format!("The last run with an LLM labelled {}.", counted(last.labelled, "commit"))]
-            .into_iter()
-            .chain(summary::questions(&last));
+        let sentences = [format!(
+            "The last run with an LLM labelled {}.",
+            counted(last.labelled, "commit")
+        )]
+        .into_iter()
+        .chain(summary::questions(&last));
         paragraph(
             out,
-            &sentences.chain([promise]).chain(summary::shortfalls(&last)).collect::<Vec<_>>().join(" "),
+            &sentences
+                .chain([promise])
+                .chain(summary::shortfalls(&last))
+                .collect::<Vec<_>>()
+                .join(" "),
         )?;
     }
     for (model, usage) in store.spending()? {
-        paragraph(out, &format!("Spent so far on {model}: {}.", summary::spending(usage)))?;
+        paragraph(
+            out,
+            &format!("Spent so far on {model}: {}.", summary::spending(usage)),
+        )?;
     }
     let others = store
         .tasks()?
         .into_iter()
         .filter(|(name, definition)| (name, definition) != (&task.name, &task.digest));
     let mut others: Vec<String> = others
-        .map(|(name, _)| if name == task.name { format!("{name} (another definition)") } else { name })
+        .map(|(name, _)| {
+            if name == task.name {
+                format!("{name} (another definition)")
+            } else {
+                name
+            }
+        })
         .collect();
     others.dedup();
     if !others.is_empty() {
@@ -108,26 +144,46 @@ fn print_history(out: &mut dyn Write, project: &Project, task: &Task) -> Result<
     )?)
 }
 
-fn print_settings(out: &mut dyn Write, settings: &Settings, flags: &[(&str, &Option<String>)]) -> Result<()> {
+fn print_settings(
+    out: &mut dyn Write,
+    settings: &Settings,
+    flags: &[(&str, &Option<String>)],
+) -> Result<()> {
     for (name, default) in settings::ALL {
-        let mut configured: Vec<_> = settings.entries().iter().filter(|entry| entry.sets(name)).collect();
+        let mut configured: Vec<_> = settings
+            .entries()
+            .iter()
+            .filter(|entry| entry.sets(name))
+            .collect();
         if !matches!(name, "header" | "exclude-author") {
             configured.drain(..configured.len().saturating_sub(1));
         }
-        let flag = flags.iter().find(|flag| flag.0 == name).and_then(|flag| flag.1.clone());
+        let flag = flags
+            .iter()
+            .find(|flag| flag.0 == name)
+            .and_then(|flag| flag.1.clone());
         let values = match flag {
             Some(value) => vec![(value, "flag".to_owned())],
             None if configured.is_empty() => vec![(default.to_owned(), "default".to_owned())],
             None => configured
                 .iter()
-                .map(|entry| (without_secrets(name, &entry.value), format!("git config, {}", entry.scope)))
+                .map(|entry| {
+                    (
+                        without_secrets(name, &entry.value),
+                        format!("git config, {}", entry.scope),
+                    )
+                })
                 .collect(),
         };
         for (value, origin) in values {
             writeln!(
                 out,
                 "{name:<15} {:<28} {origin}",
-                if value.is_empty() { "-".into() } else { inert(&value) }
+                if value.is_empty() {
+                    "-".into()
+                } else {
+                    inert(&value)
+                }
             )?;
         }
     }
@@ -153,7 +209,10 @@ fn without_secrets(name: &str, value: &str) -> String {
 
 fn print_calibration(out: &mut dyn Write, calibration: Option<Calibration>) -> Result<()> {
     let Some(calibration) = calibration else {
-        return paragraph(out, "There are no LLM answers to compare the classifier with yet.");
+        return paragraph(
+            out,
+            "There are no LLM answers to compare the classifier with yet.",
+        );
     };
     paragraph(
         out,
@@ -173,8 +232,15 @@ fn print_calibration(out: &mut dyn Write, calibration: Option<Calibration>) -> R
         )?;
     }
     writeln!(out, "In log-odds, where perfect is bias 0 and slope 1:")?;
-    for (when, line) in [("before", calibration.before_scaling), ("after", calibration.after_scaling)] {
-        writeln!(out, "  {when:<6} Platt scaling: bias {:+.2}, slope {:.2}", line.bias, line.slope)?;
+    for (when, line) in [
+        ("before", calibration.before_scaling),
+        ("after", calibration.after_scaling),
+    ] {
+        writeln!(
+            out,
+            "  {when:<6} Platt scaling: bias {:+.2}, slope {:.2}",
+            line.bias, line.slope
+        )?;
     }
     Ok(())
 }

@@ -19,7 +19,10 @@ pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> R
     if summary.commits == 0 {
         return paragraph(out, "No commits are selected.");
     }
-    let (palette, lines) = (workspace.palette(), Lines::new(workspace, Some(terminal::width())));
+    let (palette, lines) = (
+        workspace.palette(),
+        Lines::new(workspace, Some(terminal::width())),
+    );
     for commit in &summary.newest {
         if let Some((label, source)) = commit.label {
             lines.write(out, &commit.short_id, label, source, &commit.subject)?;
@@ -36,7 +39,9 @@ pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> R
         chart::write_rows(out, &summary.repositories, palette)?;
         writeln!(out)?;
     }
-    let sentences = [Some(sources(summary)), questions(summary), promise(summary)].into_iter().flatten();
+    let sentences = [Some(sources(summary)), questions(summary), promise(summary)]
+        .into_iter()
+        .flatten();
     sentences
         .chain(shortfalls(summary))
         .chain(caveats(summary))
@@ -49,22 +54,43 @@ pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> R
 
 /// The user's own command, so that following the hint asks about no more than they selected.
 fn how_to_use_an_llm() -> String {
-    let typed: Vec<String> =
-        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    let (flags, paths) = typed.split_at(typed.iter().position(|word| word == "--").unwrap_or(typed.len()));
+    let typed: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let (flags, paths) = typed.split_at(
+        typed
+            .iter()
+            .position(|word| word == "--")
+            .unwrap_or(typed.len()),
+    );
     // These could hold a secret, or send one server's key to another.
     if flags.iter().any(|word| {
-        ["--model", "--command", "--base-url", "--api", "--header"].iter().any(|flag| word.starts_with(flag))
+        ["--model", "--command", "--base-url", "--api", "--header"]
+            .iter()
+            .any(|flag| word.starts_with(flag))
     }) {
         return "add --model or --command, and no --offline".to_owned();
     }
-    let flags = flags.iter().filter(|&word| word != "--offline").map(String::as_str);
-    let words = ["git", "label-commits"].into_iter().chain(flags).chain(["--model", SUGGESTED_MODEL]);
+    let flags = flags
+        .iter()
+        .filter(|&word| word != "--offline")
+        .map(String::as_str);
+    let words = ["git", "label-commits"]
+        .into_iter()
+        .chain(flags)
+        .chain(["--model", SUGGESTED_MODEL]);
     shell_words::join(words.chain(paths.iter().map(String::as_str)))
 }
 
 fn sources(summary: &Summary) -> String {
-    let deciders = ["guessed", "by the classifier", "by the LLM", "by rules", "by people"];
+    let deciders = [
+        "guessed",
+        "by the classifier",
+        "by the LLM",
+        "by rules",
+        "by people",
+    ];
     let parts: Vec<String> = summary
         .sources
         .iter()
@@ -79,14 +105,20 @@ fn sources(summary: &Summary) -> String {
     format!(
         "{}: {}.{kept}",
         counted(summary.commits, "commit"),
-        if parts.is_empty() { "none labelled".to_owned() } else { parts.join(", ") }
+        if parts.is_empty() {
+            "none labelled".to_owned()
+        } else {
+            parts.join(", ")
+        }
     )
 }
 
 /// As in `3 requests, 1,200 tokens, $0.0042`.
 pub fn spending(usage: Usage) -> String {
     let tokens = (usage.tokens() > 0).then(|| counted(usage.tokens(), "token"));
-    let cost = usage.cost.map(|cost| format!("${cost:.places$}", places = if cost < 1.0 { 4 } else { 2 }));
+    let cost = usage
+        .cost
+        .map(|cost| format!("${cost:.places$}", places = if cost < 1.0 { 4 } else { 2 }));
     [Some(counted(usage.requests, "request")), tokens, cost]
         .into_iter()
         .flatten()
@@ -97,7 +129,10 @@ pub fn spending(usage: Usage) -> String {
 pub fn questions(summary: &Summary) -> Option<String> {
     let model = summary.model.as_ref()?;
     let reclaimed = if summary.reclaimed > 0 {
-        format!(" Reclaimed {}.", counted(summary.reclaimed, "stored answer"))
+        format!(
+            " Reclaimed {}.",
+            counted(summary.reclaimed, "stored answer")
+        )
     } else {
         String::new()
     };
@@ -134,10 +169,21 @@ pub fn promise(summary: &Summary) -> Option<String> {
 pub fn shortfalls(summary: &Summary) -> Vec<String> {
     let mut sentences = Vec::new();
     if summary.unanswered > 0 {
-        let named: Vec<&str> = summary.unanswered_commits.iter().map(|id| &id[..10]).collect();
-        let more = if summary.unanswered > named.len() { " and more" } else { "" };
-        let cause =
-            summary.problem.as_ref().map(|problem| format!(" The last cause: {problem}")).unwrap_or_default();
+        let named: Vec<&str> = summary
+            .unanswered_commits
+            .iter()
+            .map(|id| &id[..10])
+            .collect();
+        let more = if summary.unanswered > named.len() {
+            " and more"
+        } else {
+            ""
+        };
+        let cause = summary
+            .problem
+            .as_ref()
+            .map(|problem| format!(" The last cause: {problem}"))
+            .unwrap_or_default();
         sentences.push(format!(
             "Got no answer for {} ({}{more}).{cause}",
             counted(summary.unanswered, "commit"),
@@ -145,8 +191,16 @@ pub fn shortfalls(summary: &Summary) -> Vec<String> {
         ));
     }
     if summary.unsettled > 0 {
-        let cap = if summary.capped { "Reached --max-asks. " } else { "" };
-        let promise = if summary.promise.is_none() { ", and nothing is promised" } else { "" };
+        let cap = if summary.capped {
+            "Reached --max-asks. "
+        } else {
+            ""
+        };
+        let promise = if summary.promise.is_none() {
+            ", and nothing is promised"
+        } else {
+            ""
+        };
         sentences.push(format!(
             "{cap}Left {} unsettled{promise}. Run this again to go on.",
             counted(summary.unsettled, "commit")
@@ -157,8 +211,9 @@ pub fn shortfalls(summary: &Summary) -> Vec<String> {
 
 fn caveats(summary: &Summary) -> Vec<String> {
     let has_guesses = summary.sources.contains_key(&Source::Guess);
-    let unaudited =
-        !summary.overall.checked && !summary.overall.is_empty() && (summary.model.is_some() || !has_guesses);
+    let unaudited = !summary.overall.checked
+        && !summary.overall.is_empty()
+        && (summary.model.is_some() || !has_guesses);
     let caveats = [
         summary.shallow.then(|| "This is a shallow clone: its history is cut, and so are these figures. `git fetch --unshallow` gets the rest.".to_owned()),
         (summary.bots_left_out > 0).then(|| bots_note(summary.bots_left_out)),

@@ -24,19 +24,30 @@ pub struct Palette {
 impl Palette {
     pub fn new(settings: &Settings) -> Self {
         let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let has_colour = match settings.of_git("color.ui").map(str::to_lowercase).as_deref() {
+        let has_colour = match settings
+            .of_git("color.ui")
+            .map(str::to_lowercase)
+            .as_deref()
+        {
             _ if is_set("NO_COLOR") => false,
             Some("always") => true,
-            Some(choice) if choice == "never" || matches!(choice.parse(), Ok(Switch(false))) => false,
+            Some(choice) if choice == "never" || matches!(choice.parse(), Ok(Switch(false))) => {
+                false
+            }
             _ => {
-                std::io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+                std::io::stdout().is_terminal()
+                    && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
             }
         };
         Self { has_colour }
     }
 
     fn paint(self, style: Style, text: &str) -> String {
-        if self.has_colour { style.force_styling(true).apply_to(text).to_string() } else { text.to_owned() }
+        if self.has_colour {
+            style.force_styling(true).apply_to(text).to_string()
+        } else {
+            text.to_owned()
+        }
     }
 
     pub fn label(self, label: usize, text: &str) -> String {
@@ -53,7 +64,9 @@ impl Palette {
 }
 
 pub fn width() -> usize {
-    let from_environment = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let from_environment = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
     from_environment
         .or_else(|| Some(Term::stdout().size_checked()?.1.into()))
         .unwrap_or(USUAL_WIDTH)
@@ -71,7 +84,11 @@ pub fn column(text: &str, width: usize) -> String {
 }
 
 pub fn widest<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> usize {
-    texts.into_iter().map(|text| console::measure_text_width(&inert(text.as_ref()))).max().unwrap_or(0)
+    texts
+        .into_iter()
+        .map(|text| console::measure_text_width(&inert(text.as_ref())))
+        .max()
+        .unwrap_or(0)
 }
 
 /// Writes prose, broken into lines that fit.
@@ -111,8 +128,15 @@ pub fn note_unlabelled(job: &Job, count: usize) {
 /// Says what a list of commits lacks.
 pub fn note_left_out(job: &Job, unlabelled: usize) {
     note_unlabelled(job, unlabelled);
-    for Project { repository, .. } in job.projects.iter().filter(|project| project.repository.is_shallow()) {
-        note(&format!("{} is a shallow clone, so its history is cut.", repository.name));
+    for Project { repository, .. } in job
+        .projects
+        .iter()
+        .filter(|project| project.repository.is_shallow())
+    {
+        note(&format!(
+            "{} is a shallow clone, so its history is cut.",
+            repository.name
+        ));
     }
 }
 
@@ -132,7 +156,10 @@ fn buffered<T>(out: impl Write, fill: impl FnOnce(&mut dyn Write) -> Result<T>) 
 }
 
 /// Writes all of the file or none of it. Without a path, or for `-`, writes to standard output.
-pub fn to_file<T>(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+pub fn to_file<T>(
+    path: Option<&Path>,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
     match path.filter(|&path| path != Path::new("-")) {
         Some(path) => crate::files::write_whole(path, fill),
         None => to_stdout(fill),
@@ -145,8 +172,10 @@ pub fn to_pager<T>(
     settings: &Settings,
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
-    let is_refused =
-        matches!(settings.of_git("pager.label-commits").map(str::parse), Some(Ok(Switch(false))));
+    let is_refused = matches!(
+        settings.of_git("pager.label-commits").map(str::parse),
+        Some(Ok(Switch(false)))
+    );
     let pager = (std::io::stdout().is_terminal() && !is_refused)
         .then(|| git.text(["var", "GIT_PAGER"]))
         .transpose()?;

@@ -33,8 +33,17 @@ pub struct Train {
 
 pub fn run(mut arguments: Train) -> Result<()> {
     arguments.scope.take_globbed(&mut arguments.files, true);
-    let Train { name, files, output, start, scope } = arguments;
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_') && !name.is_empty();
+    let Train {
+        name,
+        files,
+        output,
+        start,
+        scope,
+    } = arguments;
+    let is_plain = name
+        .chars()
+        .all(|c| c.is_alphanumeric() || c == '-' || c == '_')
+        && !name.is_empty();
     if output.is_none() && (!is_plain || name == BUILTIN || name == NONE) {
         return wrong_usage(format!(
             "'{name}' cannot name a classifier: use letters, digits, - and _, and not builtin or none"
@@ -49,7 +58,9 @@ pub fn run(mut arguments: Train) -> Result<()> {
     let (task, mut examples) = (&workspace.job.task, Examples::default());
     examples.add_stored(&workspace.job)?;
     for path in &files {
-        examples.add_file(task, path).with_context(|| format!("cannot learn from {}", path.display()))?;
+        examples
+            .add_file(task, path)
+            .with_context(|| format!("cannot learn from {}", path.display()))?;
     }
     let lessons = examples.all();
     ensure!(
@@ -65,7 +76,9 @@ pub fn run(mut arguments: Train) -> Result<()> {
         let trial = scope.spawn(|| accuracy(&task.labels, &split, start.as_ref()));
         (
             train(&task.labels, &lessons, start.as_ref()),
-            trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            trial
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         )
     });
     let (model, trial) = (model?, trial?);
@@ -97,8 +110,16 @@ fn accuracy(labels: &[String], split: &Split, start: Option<&Network>) -> Result
         .iter()
         .filter(|lesson| likeliest(&network.probabilities(&lesson.text)).0 == lesson.label)
         .count();
-    let origin =
-        split.repositories.map(|count| format!(" from {count} of the repositories")).unwrap_or_default();
-    let (rate, interval) = (percent(right as f64 / total as f64), percent_range(rate_interval(right, total)));
-    Ok(format!("Accuracy on {} held out{origin}: {rate} (95% interval {interval}).", counted(total, "label")))
+    let origin = split
+        .repositories
+        .map(|count| format!(" from {count} of the repositories"))
+        .unwrap_or_default();
+    let (rate, interval) = (
+        percent(right as f64 / total as f64),
+        percent_range(rate_interval(right, total)),
+    );
+    Ok(format!(
+        "Accuracy on {} held out{origin}: {rate} (95% interval {interval}).",
+        counted(total, "label")
+    ))
 }

@@ -34,10 +34,14 @@ impl Scope {
     /// them over, and drops the other folders, and the files unless `keeps_files`, that the glob matched.
     pub fn take_globbed<W: AsRef<Path>>(&mut self, words: &mut Vec<W>, keeps_files: bool) {
         let is_repository = |path: &Path| {
-            path.join(".git").exists() || (path.join("HEAD").is_file() && path.join("objects").is_dir())
+            path.join(".git").exists()
+                || (path.join("HEAD").is_file() && path.join("objects").is_dir())
         };
         // Without another sign of a glob, `--repo . docs` names a branch, even if there is such a folder.
-        let has_glob = self.repos.iter().any(|repo| repo.exists() && !is_repository(repo))
+        let has_glob = self
+            .repos
+            .iter()
+            .any(|repo| repo.exists() && !is_repository(repo))
             || words.iter().any(|word| is_repository(word.as_ref()));
         let is_sibling = |path: &Path| {
             (has_glob || path.iter().count() > 1)
@@ -45,17 +49,32 @@ impl Scope {
         };
         let is_globbed = |path: &Path| {
             is_repository(path)
-                || (is_sibling(path) && if keeps_files { path.is_dir() } else { path.exists() })
+                || (is_sibling(path)
+                    && if keeps_files {
+                        path.is_dir()
+                    } else {
+                        path.exists()
+                    })
         };
-        let globbed: Vec<W> =
-            words.extract_if(.., |word| !self.repos.is_empty() && is_globbed(word.as_ref())).collect();
+        let globbed: Vec<W> = words
+            .extract_if(.., |word| {
+                !self.repos.is_empty() && is_globbed(word.as_ref())
+            })
+            .collect();
         if globbed.is_empty() {
             return;
         }
-        self.repos.extend(globbed.iter().map(|word| word.as_ref().to_owned()));
+        self.repos
+            .extend(globbed.iter().map(|word| word.as_ref().to_owned()));
         if self.repos.iter().any(|path| is_repository(path)) {
-            for skipped in self.repos.extract_if(.., |path| path.exists() && !is_repository(path)) {
-                terminal::note(&format!("Skipping {}, which is not a repository.", skipped.display()));
+            for skipped in self
+                .repos
+                .extract_if(.., |path| path.exists() && !is_repository(path))
+            {
+                terminal::note(&format!(
+                    "Skipping {}, which is not a repository.",
+                    skipped.display()
+                ));
             }
         }
     }
@@ -77,18 +96,26 @@ impl Workspace {
         let mut repositories: Vec<Repository> = Vec::new();
         for git in places {
             let repository = Repository::open(git)?;
-            if repositories.iter().all(|known| known.common_dir != repository.common_dir) {
+            if repositories
+                .iter()
+                .all(|known| known.common_dir != repository.common_dir)
+            {
                 repositories.push(repository);
             }
         }
         // The order of the flags must not change the labels.
         repositories.sort_by(|a, b| (&a.name, &a.common_dir).cmp(&(&b.name, &b.common_dir)));
-        for namesakes in
-            repositories.chunk_by_mut(|a, b| a.name == b.name).filter(|namesakes| namesakes.len() > 1)
+        for namesakes in repositories
+            .chunk_by_mut(|a, b| a.name == b.name)
+            .filter(|namesakes| namesakes.len() > 1)
         {
             Repository::tell_apart(namesakes);
         }
-        Self::of(scope, Settings::read(repositories.iter().map(|repository| &repository.git))?, repositories)
+        Self::of(
+            scope,
+            Settings::read(repositories.iter().map(|repository| &repository.git))?,
+            repositories,
+        )
     }
 
     /// For a command that works on files alone. The task may still be the surrounding repository's.
@@ -104,26 +131,43 @@ impl Workspace {
             &settings.value("task", scope.task.clone())?,
             &repositories.iter().collect::<Vec<_>>(),
         )?;
-        let projects = repositories.into_iter().map(Project::open).collect::<Result<_>>()?;
+        let projects = repositories
+            .into_iter()
+            .map(Project::open)
+            .collect::<Result<_>>()?;
         Ok(Self {
-            job: Job { task, projects, selection: Selection::default(), include_bots: false },
+            job: Job {
+                task,
+                projects,
+                selection: Selection::default(),
+                include_bots: false,
+            },
             settings,
         })
     }
 
     /// Creates the stores if need be, and checks that they can be written.
     pub fn make_writable(&mut self) -> Result<()> {
-        self.job.projects.iter_mut().try_for_each(Project::make_writable)
+        self.job
+            .projects
+            .iter_mut()
+            .try_for_each(Project::make_writable)
     }
 
     /// Does the same, and keeps other runs out until the files are dropped.
     pub fn lock(&mut self) -> Result<Vec<std::fs::File>> {
         self.make_writable()?;
-        self.job.lock(|name| terminal::note(&format!("Waiting for another run in {name} to finish...")))
+        self.job
+            .lock(|name| terminal::note(&format!("Waiting for another run in {name} to finish...")))
     }
 
     pub fn classifier(&self, flag: &ClassifierFlag) -> Result<Learnt> {
-        Learnt::load(&self.job, &self.settings.value::<String>("classifier", flag.classifier.clone())?)
+        Learnt::load(
+            &self.job,
+            &self
+                .settings
+                .value::<String>("classifier", flag.classifier.clone())?,
+        )
     }
 
     pub fn palette(&self) -> Palette {
@@ -131,6 +175,9 @@ impl Workspace {
     }
 
     pub fn label_typed(&self, typed: &str) -> Result<usize> {
-        self.job.task.label_typed(typed).or_else(|error| super::wrong_usage(error.to_string()))
+        self.job
+            .task
+            .label_typed(typed)
+            .or_else(|error| super::wrong_usage(error.to_string()))
     }
 }

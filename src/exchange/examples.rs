@@ -37,8 +37,13 @@ fn is_taught(source: Source) -> bool {
 impl Examples {
     fn add(&mut self, repository: &str, text: String, label: usize) {
         let next = self.repositories.len();
-        self.lessons
-            .push((Lesson { text, label }, *self.repositories.entry(repository.to_owned()).or_insert(next)));
+        self.lessons.push((
+            Lesson { text, label },
+            *self
+                .repositories
+                .entry(repository.to_owned())
+                .or_insert(next),
+        ));
     }
 
     pub fn add_stored(&mut self, job: &Job) -> Result<()> {
@@ -77,8 +82,10 @@ impl Examples {
         let draws = Draws::new("hold out");
         let mut names: Vec<(&String, &usize)> = self.repositories.iter().collect();
         names.sort_by_key(|(name, _)| draws.bits(name.as_bytes()));
-        let unseen: HashSet<usize> =
-            names[..names.len() / PARTS].iter().map(|(_, number)| **number).collect();
+        let unseen: HashSet<usize> = names[..names.len() / PARTS]
+            .iter()
+            .map(|(_, number)| **number)
+            .collect();
         let mut split = Split {
             training: Vec::new(),
             held_out: Vec::new(),
@@ -91,7 +98,12 @@ impl Examples {
             } else {
                 unseen.contains(repository)
             };
-            if is_held_out { &mut split.held_out } else { &mut split.training }.push(lesson);
+            if is_held_out {
+                &mut split.held_out
+            } else {
+                &mut split.training
+            }
+            .push(lesson);
         }
         split
     }

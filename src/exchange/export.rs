@@ -10,8 +10,19 @@ use crate::job::{Job, Seen};
 use crate::store::{Probabilities, Run, Source, Verdict};
 use crate::text::{cell, write_json};
 
-const COLUMNS: [&str; 11] =
-    ["commit", "label", "source", "confidence", "date", "author", "bot", "subject", "repo", "task", "model"];
+const COLUMNS: [&str; 11] = [
+    "commit",
+    "label",
+    "source",
+    "confidence",
+    "date",
+    "author",
+    "bot",
+    "subject",
+    "repo",
+    "task",
+    "model",
+];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -78,7 +89,10 @@ impl<'a> Row<'a> {
 pub fn write(job: &Job, format: Format, only: Option<usize>, out: &mut dyn Write) -> Result<usize> {
     if let Format::Csv | Format::Tsv = format {
         let delimiter = if format == Format::Csv { b',' } else { b'\t' };
-        let mut sheet = csv::WriterBuilder::new().delimiter(delimiter).has_headers(false).from_writer(out);
+        let mut sheet = csv::WriterBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .from_writer(out);
         sheet.write_record(COLUMNS)?;
         let unlabelled = job.each_labelled(only, |seen, verdict| {
             Ok(sheet.serialize(Row::new(job, seen, verdict, &seen.commit.subject(), cell))?)
@@ -99,7 +113,11 @@ pub fn write(job: &Job, format: Format, only: Option<usize>, out: &mut dyn Write
         };
         line.clear();
         if is_array {
-            line.extend(if std::mem::take(&mut is_first) { b"[\n" } else { b",\n" });
+            line.extend(if std::mem::take(&mut is_first) {
+                b"[\n"
+            } else {
+                b",\n"
+            });
         }
         write_json(&mut line, &row)?;
         line.extend((!is_array).then_some(b'\n'));

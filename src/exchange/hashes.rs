@@ -34,16 +34,24 @@ pub struct Hashes<'a> {
 
 impl<'a> Hashes<'a> {
     pub fn new(repositories: Vec<&'a Repository>) -> Self {
-        Self { repositories, sorted: None }
+        Self {
+            repositories,
+            sorted: None,
+        }
     }
 
     /// The full id. `None` for a short hash that no commit here starts with.
     pub fn expand(&mut self, hash: &str) -> Result<Option<Oid>> {
         let mangled = |how: &str| {
-            format!("the hash '{hash}' {how}; a spreadsheet does that unless the column is opened as text")
+            format!(
+                "the hash '{hash}' {how}; a spreadsheet does that unless the column is opened as text"
+            )
         };
         ensure!(!hash.is_empty(), "the row has a label but no hash");
-        ensure!(is_hex(hash) || !NUMBER.is_match(hash), mangled("was turned into a number"));
+        ensure!(
+            is_hex(hash) || !NUMBER.is_match(hash),
+            mangled("was turned into a number")
+        );
         ensure!(
             is_hex(hash) && hash.len() <= 64,
             "'{}' is not a commit's hash",
@@ -56,7 +64,8 @@ impl<'a> Hashes<'a> {
         }
         let found = self.starting_with(&hex)?;
         if is_number {
-            let padded = self.starting_with(&format!("{hex:0>width$}", width = USUAL.max(hex.len() + 1)))?;
+            let padded =
+                self.starting_with(&format!("{hex:0>width$}", width = USUAL.max(hex.len() + 1)))?;
             ensure!(
                 padded.is_empty() && hex.len() >= SHORTEST,
                 mangled("seems to have lost its leading zeros")
@@ -66,7 +75,10 @@ impl<'a> Hashes<'a> {
                 mangled("was turned into a number")
             );
         }
-        ensure!(hex.len() >= SHORTEST, "the hash '{hash}' is too short; give at least {SHORTEST} digits");
+        ensure!(
+            hex.len() >= SHORTEST,
+            "the hash '{hash}' is too short; give at least {SHORTEST} digits"
+        );
         match found[..] {
             [first, second, ..] => {
                 bail!("the short hash '{hash}' is ambiguous: it could be {first} or {second}")
@@ -94,7 +106,9 @@ impl<'a> Hashes<'a> {
         }
         let (sorted, digits): (_, Vec<u8>) = (
             self.sorted.as_deref().unwrap_or_default(),
-            hex.chars().filter_map(|c| Some(c.to_digit(16)? as u8)).collect(),
+            hex.chars()
+                .filter_map(|c| Some(c.to_digit(16)? as u8))
+                .collect(),
         );
         let order = |id: &Oid| {
             id.as_bytes()
@@ -104,6 +118,11 @@ impl<'a> Hashes<'a> {
                 .cmp(digits.iter().copied())
         };
         let first = sorted.partition_point(|id| order(id).is_lt());
-        Ok(sorted[first..].iter().take(2).filter(|id| order(id).is_eq()).copied().collect())
+        Ok(sorted[first..]
+            .iter()
+            .take(2)
+            .filter(|id| order(id).is_eq())
+            .copied()
+            .collect())
     }
 }

@@ -74,13 +74,22 @@ impl<'a> Importer<'a> {
                 .tasks()?
                 .iter()
                 .any(|(name, digest)| *name == job.task.name && *digest != job.task.digest);
-            Ok(Intake { verdicts, is_redefined, changes: Changes::default() })
+            Ok(Intake {
+                verdicts,
+                is_redefined,
+                changes: Changes::default(),
+            })
         };
         Ok(Self {
             job,
             credit,
             model,
-            hashes: Hashes::new(job.projects.iter().map(|project| &project.repository).collect()),
+            hashes: Hashes::new(
+                job.projects
+                    .iter()
+                    .map(|project| &project.repository)
+                    .collect(),
+            ),
             intakes: job.projects.iter().map(intake).collect::<Result<_>>()?,
             seen: HashMap::default(),
             runs: Vec::new(),
@@ -94,7 +103,11 @@ impl<'a> Importer<'a> {
             self.imported.blank += 1;
             return Ok(());
         }
-        if let Some(name) = record.task.as_ref().filter(|name| !name.eq_ignore_ascii_case(&task.name)) {
+        if let Some(name) = record
+            .task
+            .as_ref()
+            .filter(|name| !name.eq_ignore_ascii_case(&task.name))
+        {
             bail!(
                 "the row is for the task '{name}', not '{}'; import one task at a time, with --task",
                 task.name
@@ -102,12 +115,14 @@ impl<'a> Importer<'a> {
         }
         let id = self.hashes.expand(record.commit.trim())?;
         let label = task.label_typed(&record.label)?;
-        let holds =
-            |&place: &usize| id.is_some_and(|id| self.job.projects[place].repository.peel(id) == Some(id));
+        let holds = |&place: &usize| {
+            id.is_some_and(|id| self.job.projects[place].repository.peel(id) == Some(id))
+        };
         let mut holders: Vec<usize> = (0..self.intakes.len()).filter(holds).collect();
         // Forks share commits, and an export has a row for each.
-        if let Some(&named) =
-            holders.iter().find(|&&place| record.repo.as_deref() == Some(self.job.name_of(place)))
+        if let Some(&named) = holders
+            .iter()
+            .find(|&&place| record.repo.as_deref() == Some(self.job.name_of(place)))
         {
             holders = vec![named];
         }
@@ -121,7 +136,10 @@ impl<'a> Importer<'a> {
                 Entry::Occupied(first) if first.get().0 == label => continue,
                 // Another fork's row: the first serves.
                 Entry::Occupied(_)
-                    if record.repo.as_ref().is_some_and(|repo| repo != self.job.name_of(project))
+                    if record
+                        .repo
+                        .as_ref()
+                        .is_some_and(|repo| repo != self.job.name_of(project))
                         && self.credit == Credit::AsWritten =>
                 {
                     continue;
@@ -140,23 +158,39 @@ impl<'a> Importer<'a> {
     }
 
     /// Decides between the row and what the store has.
-    fn weigh(&mut self, project: usize, commit: &Commit, label: usize, record: &Record) -> Result<()> {
+    fn weigh(
+        &mut self,
+        project: usize,
+        commit: &Commit,
+        label: usize,
+        record: &Record,
+    ) -> Result<()> {
         let change_key = commit.change_key();
         let verdicts = &mut self.intakes[project].verdicts;
-        let (corrected, stored) =
-            (verdicts.correction(commit, change_key)?, verdicts.uncorrected(commit, change_key)?);
+        let (corrected, stored) = (
+            verdicts.correction(commit, change_key)?,
+            verdicts.uncorrected(commit, change_key)?,
+        );
         let current = corrected
             .map(|own| (own.label, Source::Person))
             .or(stored.as_ref().map(|old| (old.label, old.source)));
         let (task, store) = (&self.job.task, &self.job.projects[project].store);
         let was_replaced = || {
-            let given = corrected.map(|own| store.labels_given(task, own)).transpose()?.unwrap_or_default();
-            anyhow::Ok(given.lines().any(|name| task.label_named(name) == Some(label)))
+            let given = corrected
+                .map(|own| store.labels_given(task, own))
+                .transpose()?
+                .unwrap_or_default();
+            anyhow::Ok(
+                given
+                    .lines()
+                    .any(|name| task.label_named(name) == Some(label)),
+            )
         };
         let source = match self.credit {
             Credit::Given(source) => source,
-            Credit::AsWritten => written_source(record)?
-                .context("nothing says whose label this is; pass --source llm or --source person")?,
+            Credit::AsWritten => written_source(record)?.context(
+                "nothing says whose label this is; pass --source llm or --source person",
+            )?,
             Credit::Corrections
                 if current.is_some_and(|current| current.0 == label)
                     || !is_edit(record, label, stored.as_ref(), was_replaced()?)? =>
@@ -180,11 +214,16 @@ impl<'a> Importer<'a> {
             task.name
         );
         // A person's label lies over the others, so each kind has its own rival.
-        let rival =
-            if source == Source::Person { current } else { stored.map(|old| (old.label, old.source)) };
+        let rival = if source == Source::Person {
+            current
+        } else {
+            stored.map(|old| (old.label, old.source))
+        };
         let wins_ties = self.credit != Credit::AsWritten;
         match rival {
-            Some((old, stronger)) if old == label && stronger >= source => self.imported.unchanged += 1,
+            Some((old, stronger)) if old == label && stronger >= source => {
+                self.imported.unchanged += 1
+            }
             Some((_, stronger)) if stronger > source || (stronger == source && !wins_ties) => {
                 self.imported.outranked += 1
             }
@@ -206,8 +245,12 @@ impl<'a> Importer<'a> {
     ) -> Result<()> {
         let task = &self.job.task;
         if source == Source::Person {
-            let Intake { verdicts, changes, .. } = &mut self.intakes[project];
-            changes.corrections.push((verdicts.new_correction(commit, label)?, commit.text()));
+            let Intake {
+                verdicts, changes, ..
+            } = &mut self.intakes[project];
+            changes
+                .corrections
+                .push((verdicts.new_correction(commit, label)?, commit.text()));
             return Ok(());
         }
         let model = record
@@ -217,16 +260,27 @@ impl<'a> Importer<'a> {
             .filter(|_| matches!(source, Source::Llm | Source::Classifier));
         let run = Run {
             model: model.map(str::to_owned),
-            ..record.run.clone().filter(|_| source == Source::Classifier).unwrap_or_default()
+            ..record
+                .run
+                .clone()
+                .filter(|_| source == Source::Classifier)
+                .unwrap_or_default()
         };
         ensure!(
-            run.correction.as_ref().is_none_or(|audit| audit.fits(task.labels.len())),
+            run.correction
+                .as_ref()
+                .is_none_or(|audit| audit.fits(task.labels.len())),
             "its `run` does not fit the task's labels"
         );
-        let run = self.runs.iter().rfind(|known| ***known == run).cloned().unwrap_or_else(|| {
-            self.runs.push(Arc::new(run));
-            self.runs[self.runs.len() - 1].clone()
-        });
+        let run = self
+            .runs
+            .iter()
+            .rfind(|known| ***known == run)
+            .cloned()
+            .unwrap_or_else(|| {
+                self.runs.push(Arc::new(run));
+                self.runs[self.runs.len() - 1].clone()
+            });
         let mut verdict = Verdict::certain(label, source, &run);
         if source.is_classifier() {
             verdict.probabilities = probabilities(record, label, task.labels.len())?;
@@ -234,20 +288,47 @@ impl<'a> Importer<'a> {
         let changes = &mut self.intakes[project].changes;
         if source == Source::Llm {
             let text = commit.text();
-            changes.answers.push((AnswerKey::new(task, model.unwrap_or_default(), &text), text, label));
+            changes.answers.push((
+                AnswerKey::new(task, model.unwrap_or_default(), &text),
+                text,
+                label,
+            ));
         }
-        changes.rows.push(Row { id: commit.id, change_key: commit.change_key(), verdict });
+        changes.rows.push(Row {
+            id: commit.id,
+            change_key: commit.change_key(),
+            verdict,
+        });
         Ok(())
     }
 
     pub fn commit(self) -> Result<Imported> {
         let task = &self.job.task;
         // This ends the snapshots that the rows were weighed against.
-        let changes: Vec<Changes> = self.intakes.into_iter().map(|intake| intake.changes).collect();
-        for (project, Changes { rows, corrections, answers }) in self.job.projects.iter().zip(changes) {
+        let changes: Vec<Changes> = self
+            .intakes
+            .into_iter()
+            .map(|intake| intake.changes)
+            .collect();
+        for (
+            project,
+            Changes {
+                rows,
+                corrections,
+                answers,
+            },
+        ) in self.job.projects.iter().zip(changes)
+        {
             let (store, answers): (_, Vec<_>) = (
                 &project.store,
-                answers.iter().map(|(key, text, label)| Answer { key: *key, text, label: *label }).collect(),
+                answers
+                    .iter()
+                    .map(|(key, text, label)| Answer {
+                        key: *key,
+                        text,
+                        label: *label,
+                    })
+                    .collect(),
             );
             store.transaction(|| {
                 store.put_labels(task, &rows)?;
@@ -263,26 +344,35 @@ impl<'a> Importer<'a> {
 
 pub fn written_source(record: &Record) -> Result<Option<Source>> {
     let named = |name: &String| {
-        Source::named(name.trim())
-            .with_context(|| format!("'{name}' is not a source: person, rule, llm, classifier or guess"))
+        Source::named(name.trim()).with_context(|| {
+            format!("'{name}' is not a source: person, rule, llm, classifier or guess")
+        })
     };
     record.source.as_ref().map(named).transpose()
 }
 
 /// Whether a person typed a row's label. If the store has moved on since the export, a row can
 /// differ from it untouched, and must not pass for a person's judgement.
-fn is_edit(record: &Record, label: usize, stored: Option<&Verdict>, was_replaced: bool) -> Result<bool> {
+fn is_edit(
+    record: &Record,
+    label: usize,
+    stored: Option<&Verdict>,
+    was_replaced: bool,
+) -> Result<bool> {
     let source = match written_source(record).ok().flatten() {
         Some(Source::Person) if was_replaced => bail!(STALE),
         Some(Source::Person) | None => return Ok(true),
         Some(source) => source,
     };
     let same_confidence = |stored: &Verdict| {
-        record.confidence.zip(stored.confidence()).is_none_or(|(a, b)| (a - b).abs() <= CONFIDENCE_ROUNDING)
+        record
+            .confidence
+            .zip(stored.confidence())
+            .is_none_or(|(a, b)| (a - b).abs() <= CONFIDENCE_ROUNDING)
     };
     let same_model = |stored: &Verdict| record.model.is_none() || record.model == stored.run.model;
-    let exported =
-        stored.filter(|stored| stored.source == source && same_confidence(stored) && same_model(stored));
+    let exported = stored
+        .filter(|stored| stored.source == source && same_confidence(stored) && same_model(stored));
     Ok(exported.context(STALE)?.label != label)
 }
 
@@ -298,6 +388,9 @@ fn probabilities(record: &Record, label: usize, labels: usize) -> Result<Probabi
     let is_valid = values.len() == labels
         && values.iter().all(|p| (0.0..=1.0).contains(p))
         && (values.iter().sum::<f32>() - 1.0).abs() < 0.01;
-    ensure!(is_valid, "its confidence or probabilities are not between 0 and 1, one for each label");
+    ensure!(
+        is_valid,
+        "its confidence or probabilities are not between 0 and 1, one for each label"
+    );
     Ok(Probabilities::new(&values))
 }

@@ -23,11 +23,22 @@ pub struct Notebook {
 
 impl Notebook {
     pub fn read(repository: &Repository) -> Result<Self> {
-        let mut notebook =
-            Self { tip: repository.resolve(REFERENCE), pages: HashMap::default(), others: Vec::new() };
-        let Some(tip) = notebook.tip else { return Ok(notebook) };
-        let listing = repository.git.text(["ls-tree", "-r", "-z", "--full-tree", &tip.to_string()])?;
-        for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
+        let mut notebook = Self {
+            tip: repository.resolve(REFERENCE),
+            pages: HashMap::default(),
+            others: Vec::new(),
+        };
+        let Some(tip) = notebook.tip else {
+            return Ok(notebook);
+        };
+        let listing =
+            repository
+                .git
+                .text(["ls-tree", "-r", "-z", "--full-tree", &tip.to_string()])?;
+        for (about, path) in listing
+            .split('\0')
+            .filter_map(|entry| entry.split_once('\t'))
+        {
             let blob = about.split_once(" blob ").and_then(|(_, id)| parse_id(id));
             match parse_id(&path.replace('/', "")).zip(blob) {
                 Some((commit, blob)) if !notebook.pages.contains_key(&commit) => {
@@ -56,12 +67,26 @@ impl Notebook {
             }
             self.pages.entry(commit).or_insert((path, blobs[text])).1 = blobs[text];
         }
-        let pages = self.pages.into_values().map(|(path, blob)| (format!("100644 blob {blob}"), path));
+        let pages = self
+            .pages
+            .into_values()
+            .map(|(path, blob)| (format!("100644 blob {blob}"), path));
         let tree = write_tree(repository, pages.chain(self.others))?;
         // A CI job often has no identity, and these notes are the program's work.
-        let anonymous = |_| format!("git label-commits <> {} +0000", jiff::Timestamp::now().as_second());
-        let committer = repository.git.text(["var", "GIT_COMMITTER_IDENT"]).unwrap_or_else(anonymous);
-        let from = self.tip.map(|tip| format!("from {tip}\n")).unwrap_or_default();
+        let anonymous = |_| {
+            format!(
+                "git label-commits <> {} +0000",
+                jiff::Timestamp::now().as_second()
+            )
+        };
+        let committer = repository
+            .git
+            .text(["var", "GIT_COMMITTER_IDENT"])
+            .unwrap_or_else(anonymous);
+        let from = self
+            .tip
+            .map(|tip| format!("from {tip}\n"))
+            .unwrap_or_default();
         // This refuses to move the reference if someone else has moved it meanwhile.
         let commit = format!(
             "commit {REFERENCE}\ncommitter {committer}\ndata {}\n{message}\n{from}M 040000 {tree} \"\"\n",
@@ -73,7 +98,9 @@ impl Notebook {
 
 fn fast_import(repository: &Repository, mut stream: Vec<u8>) -> Result<String> {
     stream.extend(b"done\n");
-    repository.git.text_for_input(["fast-import", "--quiet", "--done"], &stream)
+    repository
+        .git
+        .text_for_input(["fast-import", "--quiet", "--done"], &stream)
 }
 
 fn write_blobs(repository: &Repository, texts: &[Vec<u8>]) -> Result<Vec<Oid>> {
@@ -83,25 +110,39 @@ fn write_blobs(repository: &Repository, texts: &[Vec<u8>]) -> Result<Vec<Oid>> {
         stream.extend(text);
         writeln!(stream, "get-mark :{mark}")?;
     }
-    fast_import(repository, stream)?.lines().map(|id| parse_id(id).context("git named no blob")).collect()
+    fast_import(repository, stream)?
+        .lines()
+        .map(|id| parse_id(id).context("git named no blob"))
+        .collect()
 }
 
 /// Writes the folders a level at a time, the deepest first. `git fast-import` could write them
 /// too, but its time grows with the square of the number of names.
-fn write_tree(repository: &Repository, files: impl Iterator<Item = (String, String)>) -> Result<String> {
+fn write_tree(
+    repository: &Repository,
+    files: impl Iterator<Item = (String, String)>,
+) -> Result<String> {
     type Levels = BTreeMap<usize, BTreeMap<String, String>>;
     let add = |levels: &mut Levels, about: &str, path: &str| {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let listing =
-            levels.entry(path.matches('/').count()).or_default().entry(folder.to_owned()).or_default();
+        let listing = levels
+            .entry(path.matches('/').count())
+            .or_default()
+            .entry(folder.to_owned())
+            .or_default();
         listing.extend([about, "\t", name, "\0"]);
     };
     let mut levels = Levels::new();
     files.for_each(|(about, path)| add(&mut levels, &about, &path));
     loop {
         let (depth, folders) = levels.pop_last().context("there are no notes")?;
-        let listings: String = folders.values().flat_map(|listing| [listing, "\0"]).collect();
-        let ids = repository.git.text_for_input(["mktree", "--batch", "-z"], listings.as_bytes())?;
+        let listings: String = folders
+            .values()
+            .flat_map(|listing| [listing, "\0"])
+            .collect();
+        let ids = repository
+            .git
+            .text_for_input(["mktree", "--batch", "-z"], listings.as_bytes())?;
         if depth == 0 {
             return Ok(ids);
         }

@@ -32,29 +32,48 @@ fn line(task: &Task, verdict: &Verdict) -> String {
         task.labels[verdict.label],
         verdict.source.name(),
         // Two places keep the distinct notes few, and so quick to write and to push.
-        part(verdict.confidence().map(|confidence| format!(" {confidence:.2}"))),
+        part(
+            verdict
+                .confidence()
+                .map(|confidence| format!(" {confidence:.2}"))
+        ),
+        part(
+            verdict.run.promise.map(|promise| format!(
+                "; promise {} at {}",
+                promise.agreement, promise.confidence
+            ))
+        ),
+        part((verdict.source != Source::Person).then(|| format!("; definition {}", task.digest))),
         part(
             verdict
                 .run
-                .promise
-                .map(|promise| format!("; promise {} at {}", promise.agreement, promise.confidence))
+                .model
+                .as_deref()
+                .map(|model| format!("; model {}", inert(model)))
         ),
-        part((verdict.source != Source::Person).then(|| format!("; definition {}", task.digest))),
-        part(verdict.run.model.as_deref().map(|model| format!("; model {}", inert(model)))),
     )
 }
 
 /// The record in a line that [`line`] wrote for `task`, without its commit.
 fn parse(task: &Task, line: &[u8]) -> Option<Record> {
-    let found =
-        LINE.captures(str::from_utf8(line.trim_ascii_end()).ok()?).filter(|found| found[1] == task.name)?;
+    let found = LINE
+        .captures(str::from_utf8(line.trim_ascii_end()).ok()?)
+        .filter(|found| found[1] == task.name)?;
     let text = |group| found.get(group).map(|part| part.as_str().to_owned());
-    let promise = || Some(Promise { agreement: text(5)?.parse().ok()?, confidence: text(6)?.parse().ok()? });
+    let promise = || {
+        Some(Promise {
+            agreement: text(5)?.parse().ok()?,
+            confidence: text(6)?.parse().ok()?,
+        })
+    };
     Some(Record {
         label: text(2)?,
         source: text(3),
         confidence: text(4).and_then(|number| number.parse().ok()),
-        run: Some(Run { promise: promise(), ..Run::default() }),
+        run: Some(Run {
+            promise: promise(),
+            ..Run::default()
+        }),
         definition: text(7),
         model: text(8),
         ..Record::default()
@@ -65,7 +84,9 @@ fn is_current(task: &Task, record: &Record) -> bool {
     record
         .definition
         .as_ref()
-        .map_or(task.label_named(&record.label).is_some(), |definition| *definition == task.digest)
+        .map_or(task.label_named(&record.label).is_some(), |definition| {
+            *definition == task.digest
+        })
 }
 
 /// Calls `visit` with each label of `task` in the notes. Returns how many were left out because
@@ -82,21 +103,30 @@ pub fn each(
             repository.name
         )
     })?;
-    let mut notes: Vec<(Oid, Oid)> = notebook.pages.iter().map(|(&commit, page)| (page.1, commit)).collect();
+    let mut notes: Vec<(Oid, Oid)> = notebook
+        .pages
+        .iter()
+        .map(|(&commit, page)| (page.1, commit))
+        .collect();
     notes.sort_unstable();
     let mut outdated = 0;
     for alike in notes.chunk_by(|a, b| a.0 == b.0) {
         let note = repository.blob(alike[0].0)?;
-        let records: Vec<Record> =
-            note.split(|&byte| byte == b'\n').filter_map(|line| parse(task, line)).collect();
-        outdated += if records.iter().all(|record| !is_current(task, record)) && !records.is_empty() {
+        let records: Vec<Record> = note
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| parse(task, line))
+            .collect();
+        outdated += if records.iter().all(|record| !is_current(task, record)) && !records.is_empty()
+        {
             alike.len()
         } else {
             0
         };
         // Merged notes can hold a line from each side.
-        let Some(mut record) =
-            records.into_iter().filter(|record| is_current(task, record)).max_by_key(source_of)
+        let Some(mut record) = records
+            .into_iter()
+            .filter(|record| is_current(task, record))
+            .max_by_key(source_of)
         else {
             continue;
         };
@@ -116,8 +146,9 @@ fn source_of(record: &Record) -> Option<Source> {
 fn amended(task: &Task, note: &[u8], own: &str, source: Source) -> Option<Vec<u8>> {
     let mut lines = Vec::new();
     let mut is_placed = false;
-    for line in
-        note.split_inclusive(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\n").unwrap_or(line))
+    for line in note
+        .split_inclusive(|&byte| byte == b'\n')
+        .map(|line| line.strip_suffix(b"\n").unwrap_or(line))
     {
         match parse(task, line) {
             Some(old)
@@ -126,7 +157,9 @@ fn amended(task: &Task, note: &[u8], own: &str, source: Source) -> Option<Vec<u8
             {
                 return None;
             }
-            Some(_) => lines.extend((!std::mem::replace(&mut is_placed, true)).then_some(own.as_bytes())),
+            Some(_) => {
+                lines.extend((!std::mem::replace(&mut is_placed, true)).then_some(own.as_bytes()))
+            }
             None => lines.push(line),
         }
     }
@@ -144,12 +177,21 @@ struct Draft {
 }
 
 impl Draft {
-    fn add(&mut self, repository: &Repository, task: &Task, commit: Oid, verdict: &Verdict) -> Result<()> {
+    fn add(
+        &mut self,
+        repository: &Repository,
+        task: &Task,
+        commit: Oid,
+        verdict: &Verdict,
+    ) -> Result<()> {
         let old = self.notebook.pages.get(&commit).map(|page| page.1);
         let place = match self.places.entry((old, line(task, verdict))) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
-                let note = old.map(|blob| repository.blob(blob)).transpose()?.unwrap_or_default();
+                let note = old
+                    .map(|blob| repository.blob(blob))
+                    .transpose()?
+                    .unwrap_or_default();
                 let text = amended(task, &note, &new.key().1, verdict.source);
                 let place = text.is_some().then_some(self.texts.len());
                 self.texts.extend(text);
@@ -183,7 +225,12 @@ pub fn write(job: &Job) -> Result<(usize, usize)> {
     };
     let mut drafts: Vec<Draft> = job.projects.iter().map(draft).collect::<Result<_>>()?;
     let unlabelled = job.each_labelled(None, |seen, verdict| {
-        drafts[seen.project].add(&job.projects[seen.project].repository, &job.task, seen.commit.id, verdict)
+        drafts[seen.project].add(
+            &job.projects[seen.project].repository,
+            &job.task,
+            seen.commit.id,
+            verdict,
+        )
     })?;
     let changed = drafts
         .into_iter()

@@ -37,7 +37,10 @@ impl Record {
     /// goes by its name, and so outlives a definition.
     pub fn is_outdated(&self, task: &Task, source: Option<Source>) -> bool {
         source != Some(Source::Person)
-            && self.definition.as_ref().is_some_and(|digest| *digest != task.digest)
+            && self
+                .definition
+                .as_ref()
+                .is_some_and(|digest| *digest != task.digest)
     }
 }
 
@@ -47,7 +50,9 @@ pub struct LabelFile {
 
 impl LabelFile {
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self { bytes: files::read(path, LARGEST_FILE)? })
+        Ok(Self {
+            bytes: files::read(path, LARGEST_FILE)?,
+        })
     }
 
     /// The task that the first row names. A file may be a stranger's, so it cannot name a path.
@@ -87,15 +92,25 @@ fn each_json(text: &str, mut visit: impl FnMut(usize, Record) -> Result<()>) -> 
     let (mut line, mut counted) = (1, 0);
     for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
         let value = value.context("it is not valid JSON")?;
-        let rows: Vec<&RawValue> =
-            if value.get().starts_with('[') { serde_json::from_str(value.get())? } else { vec![value] };
+        let rows: Vec<&RawValue> = if value.get().starts_with('[') {
+            serde_json::from_str(value.get())?
+        } else {
+            vec![value]
+        };
         for row in rows.into_iter().map(RawValue::get) {
             let offset = row.as_ptr().addr() - text.as_ptr().addr();
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..offset]).count();
             counted = offset;
             let record = serde_json::from_str(row).map_err(|error| {
                 // The error's own position counts from the start of the row.
-                anyhow!("line {line}: {}", error.to_string().split(" at line ").next().unwrap_or_default())
+                anyhow!(
+                    "line {line}: {}",
+                    error
+                        .to_string()
+                        .split(" at line ")
+                        .next()
+                        .unwrap_or_default()
+                )
             });
             visit(line, record?)?;
         }

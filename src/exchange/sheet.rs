@@ -14,7 +14,16 @@ const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 const MOST_TITLE_ROWS: usize = 50;
 
 /// The names of each column, the preferred one first.
-const COMMIT: &[&str] = &["commit", "hash", "sha", "commit hash", "commit id", "commit sha", "sha1", "id"];
+const COMMIT: &[&str] = &[
+    "commit",
+    "hash",
+    "sha",
+    "commit hash",
+    "commit id",
+    "commit sha",
+    "sha1",
+    "id",
+];
 const LABEL: &[&str] = &["label"];
 
 #[derive(Default)]
@@ -39,7 +48,9 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<(usize, String
     let numbered = reader.into_records().map(move |row| {
         let row = row?;
         // The reader's position is where it started to look, before any blank lines.
-        let from = row.position().map_or(counted, |position| position.byte() as usize);
+        let from = row
+            .position()
+            .map_or(counted, |position| position.byte() as usize);
         let start = text.len() - text[from..].trim_start_matches(['\r', '\n']).len();
         line += memchr::memchr_iter(line_end, &text.as_bytes()[counted..start]).count();
         counted = start;
@@ -50,9 +61,14 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<(usize, String
 
 /// A cell without spaces, or the quotes that keep a spreadsheet from reading it as a number.
 fn tidy(cell: &str) -> &str {
-    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
+    let cell =
+        cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     let quoted = |open, close| cell.strip_prefix(open)?.strip_suffix(close);
-    quoted("=\"", "\"").or(quoted("\"", "\"")).or(cell.strip_prefix('\'')).unwrap_or(cell).trim()
+    quoted("=\"", "\"")
+        .or(quoted("\"", "\""))
+        .or(cell.strip_prefix('\''))
+        .unwrap_or(cell)
+        .trim()
 }
 
 fn columns(header: &StringRecord, name: &str) -> Vec<usize> {
@@ -65,42 +81,76 @@ fn columns(header: &StringRecord, name: &str) -> Vec<usize> {
 }
 
 fn column(header: &StringRecord, names: &[&str]) -> Option<usize> {
-    names.iter().find_map(|name| columns(header, name).first().copied())
+    names
+        .iter()
+        .find_map(|name| columns(header, name).first().copied())
 }
 
 impl Layout {
     fn find(text: &str, task: Option<&Task>) -> Result<Self> {
         let first = |delimiter| {
-            let mut rows = rows(text, delimiter).map_while(Result::ok).take(MOST_TITLE_ROWS).enumerate();
+            let mut rows = rows(text, delimiter)
+                .map_while(Result::ok)
+                .take(MOST_TITLE_ROWS)
+                .enumerate();
             rows.find_map(|(skipped, (line, row))| {
                 Some((line, Self::starting_with(row, skipped, delimiter, task)?))
             })
         };
-        let found = DELIMITERS.into_iter().filter_map(first).min_by_key(|found| found.0);
+        let found = DELIMITERS
+            .into_iter()
+            .filter_map(first)
+            .min_by_key(|found| found.0);
         let (line, layout) = found.context(
             "found no header with the columns 'commit' and 'label', and no row of a hash and a label",
         )?;
         for name in ["commit", "hash", "label"] {
-            let is_repeated = layout.header.as_ref().is_some_and(|header| columns(header, name).len() > 1);
-            ensure!(!is_repeated, "line {line}: two columns are named '{name}'; rename one");
+            let is_repeated = layout
+                .header
+                .as_ref()
+                .is_some_and(|header| columns(header, name).len() > 1);
+            ensure!(
+                !is_repeated,
+                "line {line}: two columns are named '{name}'; rename one"
+            );
         }
         Ok(layout)
     }
 
-    fn starting_with(row: StringRecord, skipped: usize, delimiter: u8, task: Option<&Task>) -> Option<Self> {
+    fn starting_with(
+        row: StringRecord,
+        skipped: usize,
+        delimiter: u8,
+        task: Option<&Task>,
+    ) -> Option<Self> {
         // A title may well hold the words "commit" and "label".
         let may_be_header = delimiter != b' ' || row.len() == 2;
-        if let Some((commit, label)) = column(&row, COMMIT).zip(column(&row, LABEL)).filter(|_| may_be_header)
+        if let Some((commit, label)) = column(&row, COMMIT)
+            .zip(column(&row, LABEL))
+            .filter(|_| may_be_header)
         {
-            return Some(Self { delimiter, skipped: skipped + 1, header: Some(row), commit, label });
+            return Some(Self {
+                delimiter,
+                skipped: skipped + 1,
+                header: Some(row),
+                commit,
+                label,
+            });
         }
-        let cells = || row.iter().map(tidy).enumerate().filter(|(_, cell)| !cell.is_empty());
+        let cells = || {
+            row.iter()
+                .map(tidy)
+                .enumerate()
+                .filter(|(_, cell)| !cell.is_empty())
+        };
         let longest = cells()
             .filter(|(_, cell)| looks_like_hash(cell))
             .min_by_key(|(_, cell)| std::cmp::Reverse(cell.len()));
         let (commit, hash) = longest?;
         let mut others = cells().filter(|&(place, _)| place != commit);
-        let named = others.clone().find(|(_, cell)| task.and_then(|task| task.label_named(cell)).is_some());
+        let named = others
+            .clone()
+            .find(|(_, cell)| task.and_then(|task| task.label_named(cell)).is_some());
         // A first row with a mistyped or missing label is still a row, and no title.
         let is_plainly_hash = hash.len() >= 7 && (delimiter != b' ' || commit == 0);
         let unnamed = || {
@@ -126,12 +176,26 @@ pub fn each(
     visit: &mut dyn FnMut(usize, Record) -> Result<()>,
 ) -> Result<()> {
     let layout = Layout::find(text, task)?;
-    let optional = |name| layout.header.as_ref().and_then(|header| column(header, &[name]));
-    let [source, confidence, repo, task_name, model, subject, message] =
-        ["source", "confidence", "repo", "task", "model", "subject", "message"].map(optional);
+    let optional = |name| {
+        layout
+            .header
+            .as_ref()
+            .and_then(|header| column(header, &[name]))
+    };
+    let [source, confidence, repo, task_name, model, subject, message] = [
+        "source",
+        "confidence",
+        "repo",
+        "task",
+        "model",
+        "subject",
+        "message",
+    ]
+    .map(optional);
     for row in rows(text, layout.delimiter).skip(layout.skipped) {
         let (line, row) = row?;
-        let cell = |place: Option<usize>| Some(tidy(row.get(place?)?)).filter(|cell| !cell.is_empty());
+        let cell =
+            |place: Option<usize>| Some(tidy(row.get(place?)?)).filter(|cell| !cell.is_empty());
         let owned = |place| cell(place).map(str::to_owned);
         // Files that were joined repeat their header.
         let is_header = |header: &StringRecord| header.iter().map(tidy).eq(row.iter().map(tidy));
@@ -140,15 +204,28 @@ pub fn each(
         {
             continue;
         }
-        let swallows_rows =
-            |cell: &str| cell.split(['\n', '\r']).skip(1).any(|rest| starts_a_row(rest, &layout));
-        if row.iter().enumerate().any(|(place, cell)| Some(place) != message && swallows_rows(cell)) {
-            bail!("line {line}: a quotation mark is not closed, so the rows below it run into one cell");
+        let swallows_rows = |cell: &str| {
+            cell.split(['\n', '\r'])
+                .skip(1)
+                .any(|rest| starts_a_row(rest, &layout))
+        };
+        if row
+            .iter()
+            .enumerate()
+            .any(|(place, cell)| Some(place) != message && swallows_rows(cell))
+        {
+            bail!(
+                "line {line}: a quotation mark is not closed, so the rows below it run into one cell"
+            );
         }
         let label = match layout.delimiter {
-            b' ' if layout.label > layout.commit => {
-                row.iter().skip(layout.commit + 1).collect::<Vec<_>>().join(" ").trim().to_owned()
-            }
+            b' ' if layout.label > layout.commit => row
+                .iter()
+                .skip(layout.commit + 1)
+                .collect::<Vec<_>>()
+                .join(" ")
+                .trim()
+                .to_owned(),
             _ => owned(Some(layout.label)).unwrap_or_default(),
         };
         let record = Record {
@@ -173,5 +250,7 @@ pub fn each(
 fn starts_a_row(line: &str, layout: &Layout) -> bool {
     let cells: Vec<&str> = line.split(char::from(layout.delimiter)).map(tidy).collect();
     cells.len() > layout.label
-        && cells.get(layout.commit).is_some_and(|cell| cell.len() >= 7 && looks_like_hash(cell))
+        && cells
+            .get(layout.commit)
+            .is_some_and(|cell| cell.len() >= 7 && looks_like_hash(cell))
 }

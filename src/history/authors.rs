@@ -31,18 +31,46 @@ pub struct Authors<'a> {
 impl<'a> Authors<'a> {
     pub fn new(git: &Git, bots: Option<&'a Regex>) -> Result<Self> {
         let mut command = git.command(["check-mailmap", "--stdin"]);
-        command.env("GIT_FLUSH", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .env("GIT_FLUSH", "1")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut child = command.spawn().context(CANNOT_RUN)?;
-        let (questions, answers) = child.stdin.take().zip(child.stdout.take()).context(CANNOT_RUN)?;
-        Ok(Self { child, questions, answers: BufReader::new(answers), bots, known: HashMap::default() })
+        let (questions, answers) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .context(CANNOT_RUN)?;
+        Ok(Self {
+            child,
+            questions,
+            answers: BufReader::new(answers),
+            bots,
+            known: HashMap::default(),
+        })
     }
 
     pub fn of(&mut self, identity: &str) -> &Author {
         if !self.known.contains_key(identity) {
             let mapped = self.mapped(identity).unwrap_or_else(|| identity.to_owned());
-            let is_bot = self.bots.is_some_and(|bots| bots.is_match(&mapped) || bots.is_match(identity));
-            let name = mapped.split('<').next().unwrap_or_default().trim().to_owned();
-            self.known.insert(identity.to_owned(), Author { name, identity: mapped, is_bot });
+            let is_bot = self
+                .bots
+                .is_some_and(|bots| bots.is_match(&mapped) || bots.is_match(identity));
+            let name = mapped
+                .split('<')
+                .next()
+                .unwrap_or_default()
+                .trim()
+                .to_owned();
+            self.known.insert(
+                identity.to_owned(),
+                Author {
+                    name,
+                    identity: mapped,
+                    is_bot,
+                },
+            );
         }
         &self.known[identity]
     }
@@ -52,9 +80,14 @@ impl<'a> Authors<'a> {
         if !identity.contains('<') || identity.contains('\0') {
             return None;
         }
-        self.questions.write_all(format!("{identity}\n").as_bytes()).ok()?;
+        self.questions
+            .write_all(format!("{identity}\n").as_bytes())
+            .ok()?;
         let mut line = Vec::new();
-        self.answers.read_until(b'\n', &mut line).ok().filter(|&length| length > 0)?;
+        self.answers
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|&length| length > 0)?;
         Some(String::from_utf8_lossy(line.trim_ascii_end()).into_owned())
     }
 }

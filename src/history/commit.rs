@@ -25,7 +25,10 @@ pub struct Date {
 impl Date {
     fn parts(self) -> (Timestamp, Offset) {
         let offset = Offset::from_seconds(self.offset_minutes * 60).unwrap_or(Offset::UTC);
-        (Timestamp::from_second(self.seconds).unwrap_or(Timestamp::UNIX_EPOCH), offset)
+        (
+            Timestamp::from_second(self.seconds).unwrap_or(Timestamp::UNIX_EPOCH),
+            offset,
+        )
     }
 
     pub fn day(self) -> civil::Date {
@@ -56,7 +59,8 @@ pub struct Commit {
 
 impl Commit {
     pub fn parse(id: Oid, bytes: &[u8]) -> Self {
-        let (mut parents, mut author, mut committer, mut encoding) = (Parents::new(), None, None, UTF_8);
+        let (mut parents, mut author, mut committer, mut encoding) =
+            (Parents::new(), None, None, UTF_8);
         let mut rest = bytes;
         while !rest.is_empty() {
             let end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
@@ -110,8 +114,15 @@ impl Commit {
     /// The same for a commit and its copies after a rebase or a cherry-pick. Stores hold it.
     pub fn change_key(&self) -> i64 {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(&self.author_seconds.to_le_bytes()).update(self.identity.as_bytes()).update(b"\n");
-        short(hasher.update(message::without_cherry_pick_note(&self.message).as_bytes()).finalize()) as i64
+        hasher
+            .update(&self.author_seconds.to_le_bytes())
+            .update(self.identity.as_bytes())
+            .update(b"\n");
+        short(
+            hasher
+                .update(message::without_cherry_pick_note(&self.message).as_bytes())
+                .finalize(),
+        ) as i64
     }
 }
 
@@ -130,9 +141,27 @@ fn encoding_named(name: &[u8]) -> &'static Encoding {
 
 /// Splits `Name <email> 1700000000 +0100`. Whatever is missing reads as empty or zero.
 fn split_signature(line: &[u8]) -> (&[u8], Date) {
-    let Some(end) = memchr::memrchr(b'>', line) else { return (b"", Date::default()) };
-    let mut fields = str::from_utf8(&line[end + 1..]).unwrap_or_default().split_ascii_whitespace();
-    let seconds = fields.next().and_then(|field| field.parse().ok()).unwrap_or(0);
-    let zone = i32::from(fields.next().and_then(|field| field.parse::<i16>().ok()).unwrap_or(0));
-    (&line[..=end], Date { seconds, offset_minutes: zone / 100 * 60 + zone % 100 })
+    let Some(end) = memchr::memrchr(b'>', line) else {
+        return (b"", Date::default());
+    };
+    let mut fields = str::from_utf8(&line[end + 1..])
+        .unwrap_or_default()
+        .split_ascii_whitespace();
+    let seconds = fields
+        .next()
+        .and_then(|field| field.parse().ok())
+        .unwrap_or(0);
+    let zone = i32::from(
+        fields
+            .next()
+            .and_then(|field| field.parse::<i16>().ok())
+            .unwrap_or(0),
+    );
+    (
+        &line[..=end],
+        Date {
+            seconds,
+            offset_minutes: zone / 100 * 60 + zone % 100,
+        },
+    )
 }

@@ -10,12 +10,24 @@ const TOP_LEVEL: &str = "(top level)";
 const TREE_MODE: &str = "040000";
 
 /// The directories of each commit, given with its first parent. A commit that changes nothing has none.
-pub fn touched(repository: &Repository, commits: &[(Oid, Option<Oid>)]) -> Result<Vec<Vec<String>>> {
+pub fn touched(
+    repository: &Repository,
+    commits: &[(Oid, Option<Oid>)],
+) -> Result<Vec<Vec<String>>> {
     let line = |(id, parent): &(Oid, Option<Oid>)| {
         parent.map_or(format!("{id}\n"), |parent| format!("{id} {parent}\n"))
     };
     let input: String = commits.iter().map(line).collect();
-    let diff = ["diff-tree", "--stdin", "--root", "--always", "--raw", "--abbrev=4", "--no-renames", "-z"];
+    let diff = [
+        "diff-tree",
+        "--stdin",
+        "--root",
+        "--always",
+        "--raw",
+        "--abbrev=4",
+        "--no-renames",
+        "-z",
+    ];
     let output = repository.git.text_for_input(diff, input.as_bytes());
     let output = output.context(
         "cannot read the commits' trees; a treeless clone needs `git fetch --refetch --filter=blob:none`",
@@ -33,7 +45,10 @@ pub fn touched(repository: &Repository, commits: &[(Oid, Option<Oid>)]) -> Resul
         } else {
             TOP_LEVEL.to_owned()
         };
-        if let Some(folders) = touched.last_mut().filter(|folders| !folders.contains(&folder)) {
+        if let Some(folders) = touched
+            .last_mut()
+            .filter(|folders| !folders.contains(&folder))
+        {
             folders.push(folder);
         }
     }

@@ -29,7 +29,9 @@ pub struct Git {
 
 impl Git {
     pub fn at(folder: &Path) -> Self {
-        Self { folder: Some(folder.to_owned()) }
+        Self {
+            folder: Some(folder.to_owned()),
+        }
     }
 
     pub fn command<S: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = S>) -> Command {
@@ -41,7 +43,10 @@ impl Git {
             }
         }
         // A label belongs to the real commit, and a partial clone must not reach for the network.
-        command.arg("--no-replace-objects").env("GIT_NO_LAZY_FETCH", "1").args(arguments);
+        command
+            .arg("--no-replace-objects")
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .args(arguments);
         command
     }
 

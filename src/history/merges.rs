@@ -20,7 +20,10 @@ pub struct Branches<'a> {
 
 impl<'a> Branches<'a> {
     pub fn new(repository: &'a Repository) -> Self {
-        Self { repository, remembered: HashMap::default() }
+        Self {
+            repository,
+            remembered: HashMap::default(),
+        }
     }
 
     /// Gives a merge the subjects of the commits that it brought in, oldest first.
@@ -31,8 +34,11 @@ impl<'a> Branches<'a> {
         if self.remembered.len() > MOST_REMEMBERED {
             self.remembered.clear();
         }
-        let range =
-            Range { tips: merge.parents[1..].to_vec(), hidden: vec![merge.parents[0]], ..Range::default() };
+        let range = Range {
+            tips: merge.parents[1..].to_vec(),
+            hidden: vec![merge.parents[0]],
+            ..Range::default()
+        };
         let mut branch = Vec::new();
         range.walk(
             |id| self.read(id),

@@ -10,19 +10,27 @@ fn first_characters(text: &str, count: usize) -> &str {
     if text.len() <= count {
         return text;
     }
-    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
+    text.char_indices()
+        .nth(count)
+        .map_or(text, |(end, _)| &text[..end])
 }
 
 /// The first paragraph on one line, like git's `%s`.
 pub fn subject(message: &str) -> Cow<'_, str> {
-    let lines = message.lines().map(str::trim_ascii_end).skip_while(|line| line.is_empty());
+    let lines = message
+        .lines()
+        .map(str::trim_ascii_end)
+        .skip_while(|line| line.is_empty());
     let mut lines = lines.take_while(|line| !line.is_empty()).take(LONGEST_TEXT);
     let first = lines.next().unwrap_or_default();
     let mut rest = lines.peekable();
     if rest.peek().is_none() {
         return first_characters(first, LONGEST_TEXT).into();
     }
-    let joined = std::iter::once(first).chain(rest).collect::<Vec<_>>().join(" ");
+    let joined = std::iter::once(first)
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join(" ");
     first_characters(&joined, LONGEST_TEXT).to_owned().into()
 }
 
@@ -77,19 +85,28 @@ fn without_comments(mut message: &str) -> Cow<'_, str> {
         kept.push_str(before);
         message = after;
     }
-    if kept.is_empty() { message.into() } else { (kept + message).into() }
+    if kept.is_empty() {
+        message.into()
+    } else {
+        (kept + message).into()
+    }
 }
 
 /// Where the closing block of trailers starts. As for git, that is the last paragraph if it is all
 /// trailers, or if it has a sign-off or the like among other lines.
 fn closing_trailers(message: &str) -> Option<usize> {
     let is_blank = |line: &&str| line.trim_ascii().is_empty();
-    let length: usize =
-        message.split_inclusive('\n').rev().take_while(|line| !is_blank(line)).map(str::len).sum();
+    let length: usize = message
+        .split_inclusive('\n')
+        .rev()
+        .take_while(|line| !is_blank(line))
+        .map(str::len)
+        .sum();
     let (before, paragraph) = message.split_at(message.len() - length);
     // A forge puts a pull request's title alone under "Merge ...", and it may well hold a colon.
-    let is_title =
-        before.starts_with("Merge ") && !before.trim_end().contains('\n') && !paragraph.contains('\n');
+    let is_title = before.starts_with("Merge ")
+        && !before.trim_end().contains('\n')
+        && !paragraph.contains('\n');
     let mut lines = paragraph
         .lines()
         .filter(|line| !line.starts_with([' ', '\t']) && !line.starts_with(CHERRY_PICK_NOTE));
@@ -105,8 +122,10 @@ fn is_trailer(line: &str) -> bool {
 }
 
 fn trailer(line: &str) -> Option<(&str, &str)> {
-    let end =
-        line.bytes().take(40).position(|byte| !byte.is_ascii_alphanumeric() && !b"-_ ".contains(&byte))?;
+    let end = line
+        .bytes()
+        .take(40)
+        .position(|byte| !byte.is_ascii_alphanumeric() && !b"-_ ".contains(&byte))?;
     let (key, value) = (&line[..end], line[end..].strip_prefix(':')?);
     (key.starts_with(|c: char| c.is_ascii_alphabetic()) && !value.starts_with([':', '/']))
         .then_some((key, value))
@@ -118,10 +137,15 @@ fn names_a_person(line: &str) -> bool {
         let key = key.trim_end().to_ascii_lowercase();
         key.ends_with("-by")
             || key.ends_with(" by") && key.matches(' ').count() <= 2
-            || matches!(key.as_str(), "cc" | "author" | "reviewer" | "reviewers" | "thanks-to")
+            || matches!(
+                key.as_str(),
+                "cc" | "author" | "reviewer" | "reviewers" | "thanks-to"
+            )
             || !key.contains(' ')
                 && value.split_whitespace().any(|word| {
-                    word.find('@').is_some_and(|at| at > 0 && word[at..].contains('.')) && !word.contains('/')
+                    word.find('@')
+                        .is_some_and(|at| at > 0 && word[at..].contains('.'))
+                        && !word.contains('/')
                 })
     })
 }
@@ -134,17 +158,38 @@ mod tests {
     fn trailers_and_comments_are_not_labelled() {
         for (message, text) in [
             ("fix: typo", "fix: typo"),
-            ("Add x\n\nCloses #12\nChange-Id: I12\nRequester: A\nSigned-off-by: A", "Add x\n\nCloses #12"),
-            ("Merge pull request #1\n\nParser: add x", "Merge pull request #1\n\nParser: add x"),
-            ("Squash\n\nfeat: add x\nfix: y", "Squash\n\nfeat: add x\nfix: y"),
-            ("Add x\n\nBody.\n\nFixes: abc\nSigned-off-by: A\n B <a@example.com>", "Add x\n\nBody."),
-            ("Add x\r\n\r\nChange-Id: I12\r\n(cherry picked from commit 12)", "Add x"),
-            ("Squash\n\n    Author: A <a@example.com>\n    Tested-by: B\n    Add y", "Squash\n\n    Add y"),
+            (
+                "Add x\n\nCloses #12\nChange-Id: I12\nRequester: A\nSigned-off-by: A",
+                "Add x\n\nCloses #12",
+            ),
+            (
+                "Merge pull request #1\n\nParser: add x",
+                "Merge pull request #1\n\nParser: add x",
+            ),
+            (
+                "Squash\n\nfeat: add x\nfix: y",
+                "Squash\n\nfeat: add x\nfix: y",
+            ),
+            (
+                "Add x\n\nBody.\n\nFixes: abc\nSigned-off-by: A\n B <a@example.com>",
+                "Add x\n\nBody.",
+            ),
+            (
+                "Add x\r\n\r\nChange-Id: I12\r\n(cherry picked from commit 12)",
+                "Add x",
+            ),
+            (
+                "Squash\n\n    Author: A <a@example.com>\n    Tested-by: B\n    Add y",
+                "Squash\n\n    Add y",
+            ),
             (
                 "Add x <!-- a\ntemplate -->now\n\nNote: kept,\nas it is prose",
                 "Add x now\n\nNote: kept,\nas it is prose",
             ),
-            ("Add x\n\nhttps://example.com/1", "Add x\n\nhttps://example.com/1"),
+            (
+                "Add x\n\nhttps://example.com/1",
+                "Add x\n\nhttps://example.com/1",
+            ),
         ] {
             assert_eq!(text_to_label(message, &[]), text);
         }

@@ -37,7 +37,10 @@ impl<'a> Releases<'a> {
             glob.unwrap_or("*"),
         ];
         let listing = repository.git.text(list)?;
-        let mut listed: Vec<(&str, &str)> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
+        let mut listed: Vec<(&str, &str)> = listing
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .collect();
         match glob {
             Some(glob) => ensure!(
                 !listed.is_empty(),
@@ -63,14 +66,20 @@ impl<'a> Releases<'a> {
     /// Saves reading again a commit that the caller has in hand.
     pub fn note(&mut self, commit: &Commit) {
         if !self.tags.is_empty() {
-            self.nodes.insert(commit.id, Node::Unreleased(commit.parents.clone()));
+            self.nodes
+                .insert(commit.id, Node::Unreleased(commit.parents.clone()));
         }
     }
 
     /// Gives each commit to its first release, and returns the releases' names in order.
     pub fn assign(&mut self) -> Result<Vec<String>> {
-        let tagged: HashMap<Oid, usize> =
-            self.tags.iter().enumerate().rev().map(|(place, tag)| (tag.1, place)).collect();
+        let tagged: HashMap<Oid, usize> = self
+            .tags
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(place, tag)| (tag.1, place))
+            .collect();
         for (place, &(_, tip)) in self.tags.iter().enumerate() {
             let mut stack = vec![(tip, place)];
             while let Some((id, place)) = stack.pop() {
@@ -103,21 +112,34 @@ impl<'a> Releases<'a> {
 /// one family, `ignore-0.4` is another, and `1.2-rc1` is not final.
 fn family(tag: &str) -> Option<(&str, bool)> {
     let numeric = |c: char| c.is_ascii_digit();
-    let follows_word = |at: usize| tag[..at].trim_end_matches(['v', 'V']).ends_with(char::is_alphanumeric);
+    let follows_word = |at: usize| {
+        tag[..at]
+            .trim_end_matches(['v', 'V'])
+            .ends_with(char::is_alphanumeric)
+    };
     let start = tag
         .match_indices(numeric)
         .map(|(at, _)| at)
         .find(|&at| !follows_word(at))
         .or_else(|| tag.find(numeric))?;
-    let previews = ["rc", "alpha", "beta", "pre", "dev", "nightly", "canary", "snapshot"];
+    let previews = [
+        "rc", "alpha", "beta", "pre", "dev", "nightly", "canary", "snapshot",
+    ];
     let version = tag[start..].to_lowercase();
-    Some((tag[..start].trim_end_matches(['v', 'V']), !previews.iter().any(|word| version.contains(word))))
+    Some((
+        tag[..start].trim_end_matches(['v', 'V']),
+        !previews.iter().any(|word| version.contains(word)),
+    ))
 }
 
 fn keep_main_family(tags: &mut Vec<(&str, &str)>) {
     let mut weights: HashMap<(&str, bool), usize> = HashMap::new();
     for family in tags.iter().filter_map(|tag| family(tag.1)) {
-        *weights.entry(family).or_default() += if family.0.is_empty() { PLAIN_FAMILY_ADVANTAGE } else { 1 };
+        *weights.entry(family).or_default() += if family.0.is_empty() {
+            PLAIN_FAMILY_ADVANTAGE
+        } else {
+            1
+        };
     }
     if let Some((main, _)) = weights
         .into_iter()

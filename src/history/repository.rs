@@ -27,7 +27,9 @@ impl Repository {
         configure_libgit2();
         let question = "rev-parse --path-format=absolute --show-object-format --git-common-dir \
                         --git-path objects --git-path info/grafts --git-path shallow";
-        let answer = git.text(question.split(' ')).map_err(|error| not_opened(&git, &error))?;
+        let answer = git
+            .text(question.split(' '))
+            .map_err(|error| not_opened(&git, &error))?;
         let [format, common_dir, objects_dir, grafts_file, shallow_file] =
             answer.lines().collect::<Vec<_>>()[..]
         else {
@@ -38,8 +40,11 @@ impl Repository {
         if !Path::new(objects_dir).is_dir() {
             bail!("cannot open {objects_dir}: the repository's path must be valid Unicode");
         }
-        let objects =
-            Odb::new_ext(if format == "sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 })?;
+        let objects = Odb::new_ext(if format == "sha256" {
+            ObjectFormat::Sha256
+        } else {
+            ObjectFormat::Sha1
+        })?;
         objects.add_disk_alternate(objects_dir)?;
         if let Some(folders) =
             std::env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").filter(|_| git.folder.is_none())
@@ -51,22 +56,38 @@ impl Repository {
         for (file, is_shallow) in [(grafts_file, false), (shallow_file, true)] {
             for line in std::fs::read_to_string(file).unwrap_or_default().lines() {
                 let mut ids = line.split_whitespace().map_while(parse_id);
-                grafts.extend(ids.next().map(|id| (id, (!is_shallow).then(|| ids.collect()))));
+                grafts.extend(
+                    ids.next()
+                        .map(|id| (id, (!is_shallow).then(|| ids.collect()))),
+                );
             }
         }
         let common_dir = PathBuf::from(common_dir);
-        Ok(Self { git, name: name_of(&common_dir, 1), common_dir, objects, grafts })
+        Ok(Self {
+            git,
+            name: name_of(&common_dir, 1),
+            common_dir,
+            objects,
+            grafts,
+        })
     }
 
     /// Lengthens the names of repositories that share one, with their parent folders, until they differ.
     pub fn tell_apart(namesakes: &mut [Self]) {
-        let deepest =
-            namesakes.iter().map(|repository| repository.common_dir.iter().count()).max().unwrap_or(0);
+        let deepest = namesakes
+            .iter()
+            .map(|repository| repository.common_dir.iter().count())
+            .max()
+            .unwrap_or(0);
         for depth in 2..=deepest {
             namesakes
                 .iter_mut()
                 .for_each(|repository| repository.name = name_of(&repository.common_dir, depth));
-            if namesakes.iter().map(|repository| &repository.name).collect::<HashSet<_>>().len()
+            if namesakes
+                .iter()
+                .map(|repository| &repository.name)
+                .collect::<HashSet<_>>()
+                .len()
                 == namesakes.len()
             {
                 break;
@@ -79,14 +100,19 @@ impl Repository {
     }
 
     pub fn work_tree(&self) -> Option<PathBuf> {
-        self.git.text(["rev-parse", "--show-toplevel"]).ok().map(PathBuf::from)
+        self.git
+            .text(["rev-parse", "--show-toplevel"])
+            .ok()
+            .map(PathBuf::from)
     }
 
     pub fn read(&self, id: Oid) -> Result<Commit> {
-        let object = self
-            .objects
-            .read(id)
-            .map_err(|error| anyhow!("cannot read commit {id}: {}; try `git fsck`", error.message()))?;
+        let object = self.objects.read(id).map_err(|error| {
+            anyhow!(
+                "cannot read commit {id}: {}; try `git fsck`",
+                error.message()
+            )
+        })?;
         let mut commit = Commit::parse(id, object.data());
         if let Some(graft) = self.grafts.get(&id) {
             commit.is_cut_off = graft.is_none() && !commit.parents.is_empty();
@@ -103,7 +129,12 @@ impl Repository {
                 ObjectType::Commit => return Some(id),
                 ObjectType::Tag => {
                     let tag = self.blob(id).ok()?;
-                    id = parse_id(String::from_utf8_lossy(&tag).lines().next()?.strip_prefix("object ")?)?;
+                    id = parse_id(
+                        String::from_utf8_lossy(&tag)
+                            .lines()
+                            .next()?
+                            .strip_prefix("object ")?,
+                    )?;
                 }
                 _ => break,
             }
@@ -117,7 +148,18 @@ impl Repository {
 
     /// The object that a revision names, if there is one.
     pub fn resolve(&self, revision: &str) -> Option<Oid> {
-        parse_id(&self.git.text(["rev-parse", "--verify", "--quiet", "--end-of-options", revision]).ok()?)
+        parse_id(
+            &self
+                .git
+                .text([
+                    "rev-parse",
+                    "--verify",
+                    "--quiet",
+                    "--end-of-options",
+                    revision,
+                ])
+                .ok()?,
+        )
     }
 
     pub fn commit_named(&self, revision: &str) -> Option<Oid> {
@@ -126,7 +168,12 @@ impl Repository {
 
     /// What the commit changed from its first parent, as `git diff --stat` puts it.
     pub fn diffstat(&self, commit: &Commit) -> Result<String> {
-        let ends = commit.parents.first().into_iter().chain([&commit.id]).map(Oid::to_string);
+        let ends = commit
+            .parents
+            .first()
+            .into_iter()
+            .chain([&commit.id])
+            .map(Oid::to_string);
         let diff = "diff-tree -r --root --no-commit-id --stat --stat-count=30 --no-color"
             .split(' ')
             .map(str::to_owned);
@@ -143,12 +190,16 @@ impl Repository {
     }
 
     pub fn file_at_head(&self, path: &str, limit: u64) -> Result<Option<Vec<u8>>> {
-        let Some(id) = self.resolve(&format!("HEAD:{path}")) else { return Ok(None) };
+        let Some(id) = self.resolve(&format!("HEAD:{path}")) else {
+            return Ok(None);
+        };
         let read = || {
             crate::files::check_size(self.objects.read_header(id)?.0 as u64, limit)?;
             self.blob(id)
         };
-        read().map(Some).with_context(|| format!("cannot read HEAD:{path}"))
+        read()
+            .map(Some)
+            .with_context(|| format!("cannot read HEAD:{path}"))
     }
 }
 
@@ -165,10 +216,12 @@ fn configure_libgit2() {
 
 fn not_opened(git: &Git, error: &anyhow::Error) -> anyhow::Error {
     match &git.folder {
-        Some(folder) if folder.to_string_lossy().contains(['*', '?']) && !folder.exists() => anyhow!(
-            "--repo {} names no folder; a glob is for the shell to expand, so leave it unquoted",
-            folder.display()
-        ),
+        Some(folder) if folder.to_string_lossy().contains(['*', '?']) && !folder.exists() => {
+            anyhow!(
+                "--repo {} names no folder; a glob is for the shell to expand, so leave it unquoted",
+                folder.display()
+            )
+        }
         Some(folder) => anyhow!("cannot open --repo {}: {error}", folder.display()),
         None if error.to_string().starts_with("not a git repository") => {
             anyhow!("not a git repository; run this inside one, or name one with --repo DIR")
@@ -179,7 +232,10 @@ fn not_opened(git: &Git, error: &anyhow::Error) -> anyhow::Error {
 
 /// The last `depth` folders of the repository's path.
 fn name_of(common_dir: &Path, depth: usize) -> String {
-    let folder = common_dir.parent().filter(|_| common_dir.ends_with(".git")).unwrap_or(common_dir);
+    let folder = common_dir
+        .parent()
+        .filter(|_| common_dir.ends_with(".git"))
+        .unwrap_or(common_dir);
     let parts: Vec<_> = folder.iter().map(|part| part.to_string_lossy()).collect();
     let name = parts[parts.len().saturating_sub(depth)..].join("/");
     name.strip_suffix(".git").unwrap_or(&name).to_owned()

@@ -30,7 +30,11 @@ impl FromStr for Sample {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let sample = match text.parse() {
             Ok(count) => (count > 0).then_some(Self::Count(count)),
-            Err(_) => text.parse().ok().filter(|share: &Fraction| share.value() > 0.0).map(Self::Share),
+            Err(_) => text
+                .parse()
+                .ok()
+                .filter(|share: &Fraction| share.value() > 0.0)
+                .map(Self::Share),
         };
         sample.ok_or("expected a share such as 10%, or a number of commits such as 500")
     }
@@ -115,7 +119,10 @@ impl Selection {
             branches.attach(commit)?;
             visit(commit, author)
         })?;
-        Ok(Coverage { selected, ..coverage })
+        Ok(Coverage {
+            selected,
+            ..coverage
+        })
     }
 
     /// Reads commits on a second thread, while this one filters and visits them.
@@ -135,7 +142,9 @@ impl Selection {
                 let walked = self.walk(repository, range, |commit| {
                     batch.push(commit);
                     Ok(batch.len() < BATCH
-                        || sender.send(Ok(std::mem::replace(&mut batch, Vec::with_capacity(BATCH)))).is_ok())
+                        || sender
+                            .send(Ok(std::mem::replace(&mut batch, Vec::with_capacity(BATCH))))
+                            .is_ok())
                 });
                 // Nobody listens once enough commits have been seen.
                 let _ = sender.send(walked.map(|()| batch));
@@ -169,7 +178,11 @@ impl Selection {
     }
 
     fn includes(&self, commit: &Commit, author: &Author) -> bool {
-        let wrote = |patterns: &[Regex]| patterns.iter().any(|pattern| pattern.is_match(&author.identity));
+        let wrote = |patterns: &[Regex]| {
+            patterns
+                .iter()
+                .any(|pattern| pattern.is_match(&author.identity))
+        };
         (self.first_parent || !commit.is_merge())
             && self.until.is_none_or(|until| commit.date.seconds <= until)
             && (self.authors.is_empty() || wrote(&self.authors))
@@ -192,8 +205,15 @@ impl Selection {
         arguments.push("--".into());
         arguments.extend(self.paths.iter().cloned());
         let tips = range.tips.iter().map(|id| format!("{id}\n"));
-        let ends: String = tips.chain(range.hidden.iter().map(|id| format!("^{id}\n"))).collect();
-        for id in repository.git.text_for_input(arguments, ends.as_bytes())?.lines().filter_map(parse_id) {
+        let ends: String = tips
+            .chain(range.hidden.iter().map(|id| format!("^{id}\n")))
+            .collect();
+        for id in repository
+            .git
+            .text_for_input(arguments, ends.as_bytes())?
+            .lines()
+            .filter_map(parse_id)
+        {
             if !visit(repository.read(id)?)? {
                 break;
             }
@@ -202,27 +222,51 @@ impl Selection {
     }
 
     fn range(&self, repository: &Repository) -> Result<Range> {
-        let mut range = Range { first_parent: self.first_parent, since: self.since, ..Range::default() };
+        let mut range = Range {
+            first_parent: self.first_parent,
+            since: self.since,
+            ..Range::default()
+        };
         if self.all {
             // Notes and stashes are commits too, but no part of the project's history.
             let everything = "rev-list --no-walk --exclude=refs/notes/* --exclude=refs/stash --all";
-            range.tips.extend(repository.git.text(everything.split(' '))?.lines().filter_map(parse_id));
+            range.tips.extend(
+                repository
+                    .git
+                    .text(everything.split(' '))?
+                    .lines()
+                    .filter_map(parse_id),
+            );
         } else if self.revisions.is_empty() {
             range.tips.extend(repository.resolve("HEAD"));
         }
         if self.revisions.is_empty() && range.tips.is_empty() {
-            bail!("{} has no commits yet; make one, or name a branch that has some", repository.name);
+            bail!(
+                "{} has no commits yet; make one, or name a branch that has some",
+                repository.name
+            );
         }
         for revision in &self.revisions {
             let unknown = || UnknownRevision(revision.clone());
             let expanded = repository
                 .git
-                .text(["rev-parse", "--revs-only", "--end-of-options", revision, "--"])
+                .text([
+                    "rev-parse",
+                    "--revs-only",
+                    "--end-of-options",
+                    revision,
+                    "--",
+                ])
                 .map_err(|_| unknown())?;
             for end in expanded.lines() {
-                let (list, hex) =
-                    end.strip_prefix('^').map_or((&mut range.tips, end), |hex| (&mut range.hidden, hex));
-                list.push(parse_id(hex).and_then(|id| repository.peel(id)).ok_or_else(unknown)?);
+                let (list, hex) = end
+                    .strip_prefix('^')
+                    .map_or((&mut range.tips, end), |hex| (&mut range.hidden, hex));
+                list.push(
+                    parse_id(hex)
+                        .and_then(|id| repository.peel(id))
+                        .ok_or_else(unknown)?,
+                );
             }
         }
         Ok(range)

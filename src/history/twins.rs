@@ -35,7 +35,10 @@ pub struct Twins<'a> {
 
 impl<'a> Twins<'a> {
     pub fn new(repository: &'a Repository) -> Self {
-        Self { repository, links: HashMap::default() }
+        Self {
+            repository,
+            links: HashMap::default(),
+        }
     }
 
     /// How many of the ancestors written in the same second have this commit's change key.
@@ -46,10 +49,16 @@ impl<'a> Twins<'a> {
             let Some(id) = next else { break };
             let link = match self.links.get(&id) {
                 Some(link) => *link,
-                None => *self.links.entry(id).insert_entry(Link::of(&self.repository.read(id)?)).get(),
+                None => *self
+                    .links
+                    .entry(id)
+                    .insert_entry(Link::of(&self.repository.read(id)?))
+                    .get(),
             };
             twins += u32::from(link.change_key == own.change_key);
-            next = link.parent.filter(|_| link.author_seconds == own.author_seconds);
+            next = link
+                .parent
+                .filter(|_| link.author_seconds == own.author_seconds);
         }
         Ok(twins)
     }

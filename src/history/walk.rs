@@ -38,7 +38,10 @@ impl<C: Borrow<Commit>, R: FnMut(Oid) -> Result<C>> Queue<C, R> {
             if self.seen.insert(id) {
                 let commit = (self.read)(id)?;
                 on_read(commit.borrow());
-                self.waiting.insert((Reverse(commit.borrow().date.seconds), self.seen.len()), commit);
+                self.waiting.insert(
+                    (Reverse(commit.borrow().date.seconds), self.seen.len()),
+                    commit,
+                );
             }
         }
         Ok(())
@@ -81,7 +84,11 @@ impl Range {
         read: impl FnMut(Oid) -> Result<C>,
         mut visit: impl FnMut(C) -> Result<bool>,
     ) -> Result<()> {
-        let mut queue = Queue { read, waiting: BTreeMap::new(), seen: HashSet::default() };
+        let mut queue = Queue {
+            read,
+            waiting: BTreeMap::new(),
+            seen: HashSet::default(),
+        };
         if !self.hidden.is_empty() {
             for commit in self.limited(queue)? {
                 if !visit(commit)? {
@@ -109,7 +116,9 @@ impl Range {
     ) -> Result<Vec<C>> {
         let mut hidden = Hidden::default();
         hidden.hide(&self.hidden);
-        queue.add(&[self.tips.as_slice(), &self.hidden].concat(), |commit| hidden.note(commit))?;
+        queue.add(&[self.tips.as_slice(), &self.hidden].concat(), |commit| {
+            hidden.note(commit)
+        })?;
         let (mut kept, mut oldest_kept, mut slop) = (Vec::new(), i64::MAX, SLOP);
         while slop > 0
             && let Some(next) = queue.next()
@@ -120,10 +129,14 @@ impl Range {
             }
             if hidden.ids.contains(&commit.id) {
                 queue.add(&commit.parents, |parent| hidden.note(parent))?;
-                let matters =
-                    |other: &Commit| other.date.seconds >= oldest_kept || !hidden.ids.contains(&other.id);
-                slop =
-                    if queue.waiting.values().any(|other| matters(other.borrow())) { SLOP } else { slop - 1 };
+                let matters = |other: &Commit| {
+                    other.date.seconds >= oldest_kept || !hidden.ids.contains(&other.id)
+                };
+                slop = if queue.waiting.values().any(|other| matters(other.borrow())) {
+                    SLOP
+                } else {
+                    slop - 1
+                };
             } else {
                 queue.add(self.followed(commit), |parent| hidden.note(parent))?;
                 oldest_kept = commit.date.seconds;
@@ -139,6 +152,10 @@ impl Range {
     }
 
     fn followed<'a>(&self, commit: &'a Commit) -> &'a [Oid] {
-        if self.first_parent && commit.is_merge() { &commit.parents[..1] } else { &commit.parents }
+        if self.first_parent && commit.is_merge() {
+            &commit.parents[..1]
+        } else {
+            &commit.parents
+        }
     }
 }

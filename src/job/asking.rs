@@ -29,7 +29,11 @@ pub struct Message {
 
 impl Message {
     pub fn answer_for(&self, project: usize, label: usize) -> Option<Answer<'_>> {
-        self.owners.contains(&(project as u32)).then_some(Answer { key: self.key, text: &self.text, label })
+        self.owners.contains(&(project as u32)).then_some(Answer {
+            key: self.key,
+            text: &self.text,
+            label,
+        })
     }
 }
 
@@ -51,23 +55,39 @@ pub struct Bill {
 
 impl Oracle for Asker<'_> {
     fn ask(&mut self, questions: &[usize], more: usize) -> Result<Vec<Option<usize>>> {
-        let mut answers: Vec<Option<usize>> =
-            questions.iter().map(|&question| self.messages[question].pending).collect();
-        let missing: Vec<usize> = (0..questions.len()).filter(|&place| answers[place].is_none()).collect();
+        let mut answers: Vec<Option<usize>> = questions
+            .iter()
+            .map(|&question| self.messages[question].pending)
+            .collect();
+        let missing: Vec<usize> = (0..questions.len())
+            .filter(|&place| answers[place].is_none())
+            .collect();
         self.bill.reclaimed += questions.len() - missing.len();
         if missing.is_empty() {
             return Ok(answers);
         }
-        let messages: Vec<&Message> = missing.iter().map(|&place| &self.messages[questions[place]]).collect();
-        let texts: Vec<&str> = messages.iter().map(|message| message.text.as_str()).collect();
+        let messages: Vec<&Message> = missing
+            .iter()
+            .map(|&place| &self.messages[questions[place]])
+            .collect();
+        let texts: Vec<&str> = messages
+            .iter()
+            .map(|message| message.text.as_str())
+            .collect();
         let mut was_sent = vec![false; texts.len()];
         let llm = self.llm;
         llm.check_ready()?;
         self.progress.expect(texts.len(), more);
         llm.ask(&texts, &mut |receipt| {
             self.save(&messages, &receipt)?;
-            receipt.asked.iter().for_each(|&place| was_sent[place] = true);
-            receipt.labels.iter().for_each(|&(place, label)| answers[missing[place]] = Some(label));
+            receipt
+                .asked
+                .iter()
+                .for_each(|&place| was_sent[place] = true);
+            receipt
+                .labels
+                .iter()
+                .for_each(|&(place, label)| answers[missing[place]] = Some(label));
             Ok(())
         })?;
         self.bill.asked += was_sent.iter().filter(|&&sent| sent).count();
@@ -80,12 +100,17 @@ impl Asker<'_> {
         // A request that mixes repositories is charged to that of its first commit.
         let payer = messages[receipt.asked[0]].owners[0] as usize;
         for (project, store) in self.stores.iter().enumerate() {
-            let owned = |&(place, label): &(usize, usize)| messages[place].answer_for(project, label);
+            let owned =
+                |&(place, label): &(usize, usize)| messages[place].answer_for(project, label);
             let answers: Vec<Answer> = receipt.labels.iter().filter_map(owned).collect();
             if project == payer || !answers.is_empty() {
                 store.transaction(|| {
                     store.put_pending(self.task, &answers)?;
-                    if project == payer { store.add_spending(&self.llm.model, receipt.usage) } else { Ok(()) }
+                    if project == payer {
+                        store.add_spending(&self.llm.model, receipt.usage)
+                    } else {
+                        Ok(())
+                    }
                 })?;
             }
         }

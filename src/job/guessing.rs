@@ -10,7 +10,10 @@ use super::{Job, Summary};
 use crate::store::{Run, Source, Verdict};
 
 pub fn run(job: &Job, learnt: &Learnt) -> Result<Summary> {
-    let run = Arc::new(Run { classifier: Some(learnt.fingerprint.clone()), ..Run::default() });
+    let run = Arc::new(Run {
+        classifier: Some(learnt.fingerprint.clone()),
+        ..Run::default()
+    });
     let classifier = &learnt.classifier;
     let mut ledger = Ledger::new(job);
     let coverages = job.each(|seen| {
@@ -28,7 +31,11 @@ pub fn run(job: &Job, learnt: &Learnt) -> Result<Summary> {
                 learnt.ensure_trained(&job.task)?;
                 ledger.put(
                     &slot,
-                    Verdict::predicted(&classifier.predict_text(&commit.text()), Source::Guess, &run),
+                    Verdict::predicted(
+                        &classifier.predict_text(&commit.text()),
+                        Source::Guess,
+                        &run,
+                    ),
                 );
             }
         }

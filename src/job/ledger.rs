@@ -43,7 +43,10 @@ impl Ledger {
             rows: job.projects.iter().map(|_| Vec::new()).collect(),
             tallies: vec![Tally::new(job.task.labels.len()); job.projects.len()],
             no_run: Arc::default(),
-            summary: Summary { task: job.task.name.clone(), ..Summary::default() },
+            summary: Summary {
+                task: job.task.name.clone(),
+                ..Summary::default()
+            },
         }
     }
 
@@ -79,8 +82,12 @@ impl Ledger {
             {
                 self.keep(&slot, &old)
             }
-            (_, Some(label)) => self.put(&slot, Verdict::certain(label, Source::Rule, &self.no_run)),
-            (old, None) => return Admitted::Undecided(slot, old.filter(|old| old.source != Source::Rule)),
+            (_, Some(label)) => {
+                self.put(&slot, Verdict::certain(label, Source::Rule, &self.no_run))
+            }
+            (old, None) => {
+                return Admitted::Undecided(slot, old.filter(|old| old.source != Source::Rule));
+            }
         }
         Admitted::Decided
     }
@@ -94,7 +101,11 @@ impl Ledger {
     pub fn put(&mut self, slot: &Slot, verdict: Verdict) {
         self.summary.labelled += 1;
         self.count(slot, &verdict);
-        self.rows[slot.project].push(Row { id: slot.id, change_key: slot.change_key, verdict });
+        self.rows[slot.project].push(Row {
+            id: slot.id,
+            change_key: slot.change_key,
+            verdict,
+        });
     }
 
     /// For a commit that got no answer, where the classifier is too new to guess.
@@ -130,8 +141,10 @@ impl Ledger {
             |strata: &[(&Tally, &Coverage)]| Estimate::of(&job.task.labels, strata.iter().copied());
         self.summary.overall = estimate(&strata);
         if job.has_several() {
-            let named =
-                |(place, stratum)| Estimate { name: job.name_of(place).to_owned(), ..estimate(stratum) };
+            let named = |(place, stratum)| Estimate {
+                name: job.name_of(place).to_owned(),
+                ..estimate(stratum)
+            };
             self.summary.repositories = strata.chunks(1).enumerate().map(named).collect();
         }
         self.summary.shallow = coverages.iter().any(|coverage| coverage.is_cut_off);

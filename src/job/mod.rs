@@ -50,7 +50,10 @@ pub struct Seen<'a> {
 
 impl Project {
     pub fn open(repository: Repository) -> Result<Self> {
-        Ok(Self { store: Store::open(&repository.common_dir, Access::Read)?, repository })
+        Ok(Self {
+            store: Store::open(&repository.common_dir, Access::Read)?,
+            repository,
+        })
     }
 
     pub fn make_writable(&mut self) -> Result<()> {
@@ -65,17 +68,19 @@ impl Job {
         let mut coverages = Vec::new();
         for (place, project) in self.projects.iter().enumerate() {
             let mut verdicts = Verdicts::new(project, &self.task)?;
-            let coverage = self.selection.stream(&project.repository, |commit, author| {
-                let change_key = commit.change_key();
-                visit(Seen {
-                    project: place,
-                    commit,
-                    author,
-                    change_key,
-                    counts: self.include_bots || !author.is_bot,
-                    verdict: verdicts.of(commit, change_key)?,
-                })
-            });
+            let coverage = self
+                .selection
+                .stream(&project.repository, |commit, author| {
+                    let change_key = commit.change_key();
+                    visit(Seen {
+                        project: place,
+                        commit,
+                        author,
+                        change_key,
+                        counts: self.include_bots || !author.is_bot,
+                        verdict: verdicts.of(commit, change_key)?,
+                    })
+                });
             let name = &project.repository.name;
             coverages.push(if self.has_several() {
                 coverage.with_context(|| format!("in {name}"))?
@@ -96,7 +101,9 @@ impl Job {
         self.each(|seen| {
             match &seen.verdict {
                 None => unlabelled += 1,
-                Some(verdict) if only.is_none_or(|only| only == verdict.label) => visit(&seen, verdict)?,
+                Some(verdict) if only.is_none_or(|only| only == verdict.label) => {
+                    visit(&seen, verdict)?
+                }
                 Some(_) => {}
             }
             Ok(())
@@ -114,7 +121,9 @@ impl Job {
         match found[..] {
             [(project, id)] => Ok((project, project.repository.read_whole(id)?)),
             [] => bail!("'{revision}' does not name one commit; `git log --oneline` lists them"),
-            _ => bail!("'{revision}' names a commit in several repositories; choose one with --repo"),
+            _ => {
+                bail!("'{revision}' names a commit in several repositories; choose one with --repo")
+            }
         }
     }
 
@@ -130,6 +139,9 @@ impl Job {
     pub fn lock(&self, on_wait: impl Fn(&str)) -> Result<Vec<File>> {
         let mut projects: Vec<&Project> = self.projects.iter().collect();
         projects.sort_by_key(|project| &project.store.path);
-        projects.iter().map(|project| project.store.lock(|| on_wait(&project.repository.name))).collect()
+        projects
+            .iter()
+            .map(|project| project.store.lock(|| on_wait(&project.repository.name)))
+            .collect()
     }
 }

@@ -18,7 +18,10 @@ const LARGEST_MODEL: u64 = 64 << 20;
 const ROUND: usize = 1000;
 
 fn saved_path(name: &str) -> Result<PathBuf> {
-    Ok(files::user_folders()?.data_dir().join("classifiers").join(format!("{name}.model")))
+    Ok(files::user_folders()?
+        .data_dir()
+        .join("classifiers")
+        .join(format!("{name}.model")))
 }
 
 /// Where `train` is to save a model. Its folder is made if need be.
@@ -37,7 +40,11 @@ fn path_of(name: &str) -> Result<PathBuf> {
         return Ok(name.into());
     }
     let saved = saved_path(name)?;
-    Ok(if !saved.exists() && PathBuf::from(name).is_file() { name.into() } else { saved })
+    Ok(if !saved.exists() && PathBuf::from(name).is_file() {
+        name.into()
+    } else {
+        saved
+    })
 }
 
 pub fn network(name: &str) -> Result<Option<Network>> {
@@ -83,8 +90,10 @@ impl Learnt {
             // The user's "fix" need not mean what ours does.
             classifier.distrust_until_taught();
         }
-        let corrections =
-            job.projects.iter().map(|project| Ok(project.store.corrections(&job.task)?.fingerprint()));
+        let corrections = job
+            .projects
+            .iter()
+            .map(|project| Ok(project.store.corrections(&job.task)?.fingerprint()));
         let corrections: Vec<u64> = corrections.collect::<Result<_>>()?;
         let fingerprint = fingerprint(job, &classifier, &corrections)?;
         let saved = match &job.projects[..] {
@@ -98,7 +107,12 @@ impl Learnt {
             }
             None => relearn(job, &mut classifier)?,
         };
-        Ok(Self { classifier, fingerprint, corrections, is_rebuilt })
+        Ok(Self {
+            classifier,
+            fingerprint,
+            corrections,
+            is_rebuilt,
+        })
     }
 
     pub fn ensure_trained(&self, task: &Task) -> Result<()> {
@@ -112,13 +126,19 @@ impl Learnt {
     }
 
     pub(super) fn save_if_rebuilt(&self, job: &Job) -> Result<()> {
-        if self.is_rebuilt { self.save(job) } else { Ok(()) }
+        if self.is_rebuilt {
+            self.save(job)
+        } else {
+            Ok(())
+        }
     }
 
     /// Call it within a transaction. Only a single repository's classifier is kept: no one store
     /// could vouch for a joint one.
     pub(super) fn save(&self, job: &Job) -> Result<()> {
-        let [project] = &job.projects[..] else { return Ok(()) };
+        let [project] = &job.projects[..] else {
+            return Ok(());
+        };
         let fingerprint = fingerprint(job, &self.classifier, &self.corrections)?;
         project.store.set_classifier_state(
             &job.task,
@@ -148,8 +168,9 @@ fn relearn(job: &Job, classifier: &mut Classifier) -> Result<bool> {
         answers.extend(store.answered_lessons(&job.task)?);
         corrections.extend(store.corrected_lessons(&job.task)?);
     }
-    answers
-        .sort_by_cached_key(|(number, lesson)| (*number, *digest([&lesson.text]).as_bytes(), lesson.label));
+    answers.sort_by_cached_key(|(number, lesson)| {
+        (*number, *digest([&lesson.text]).as_bytes(), lesson.label)
+    });
     let mut seen = HashSet::default();
     let lessons: Vec<_> = answers
         .iter()
@@ -157,8 +178,16 @@ fn relearn(job: &Job, classifier: &mut Classifier) -> Result<bool> {
         .filter(|lesson| seen.insert((&lesson.text, lesson.label)))
         .collect();
     for round in lessons.chunks(ROUND) {
-        let evidence: Vec<_> = round.iter().map(|lesson| classifier.observe(&lesson.text)).collect();
-        classifier.learn(&evidence.iter().zip(round.iter().map(|lesson| lesson.label)).collect::<Vec<_>>());
+        let evidence: Vec<_> = round
+            .iter()
+            .map(|lesson| classifier.observe(&lesson.text))
+            .collect();
+        classifier.learn(
+            &evidence
+                .iter()
+                .zip(round.iter().map(|lesson| lesson.label))
+                .collect::<Vec<_>>(),
+        );
     }
     for lesson in &corrections {
         classifier.learn_correction(&classifier.observe(&lesson.text), lesson.label);

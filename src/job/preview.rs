@@ -24,23 +24,43 @@ pub struct Preview {
 
 impl Settling<'_> {
     pub fn preview(&self, job: &Job, learnt: &Learnt) -> Result<Preview> {
-        let Gathered { ledger, pool, messages, .. } = self.gather(job, &learnt.classifier)?;
+        let Gathered {
+            ledger,
+            pool,
+            messages,
+            ..
+        } = self.gather(job, &learnt.classifier)?;
         let forecast = self.policy.forecast(&pool, &learnt.classifier);
-        let unknown = messages.iter().zip(&pool.questions).filter(|(_, question)| question.known.is_none());
-        let pending = unknown.filter(|(message, _)| message.pending.is_some()).count();
-        let questions = [forecast.fewest, forecast.most]
-            .map(|count| count.min(self.max_asks.unwrap_or(count)).saturating_sub(pending));
+        let unknown = messages
+            .iter()
+            .zip(&pool.questions)
+            .filter(|(_, question)| question.known.is_none());
+        let pending = unknown
+            .filter(|(message, _)| message.pending.is_some())
+            .count();
+        let questions = [forecast.fewest, forecast.most].map(|count| {
+            count
+                .min(self.max_asks.unwrap_or(count))
+                .saturating_sub(pending)
+        });
         let likely = forecast
             .likely
             .iter()
             .map(|&question| &messages[question])
             .filter(|message| message.pending.is_none());
-        let texts: Vec<&str> =
-            likely.take(questions[1].min(ESTIMATED_FROM)).map(|message| message.text.as_str()).collect();
+        let texts: Vec<&str> = likely
+            .take(questions[1].min(ESTIMATED_FROM))
+            .map(|message| message.text.as_str())
+            .collect();
         let usage = self.llm.estimate(&texts);
-        let scaled = |amount: usize, questions: usize| (amount * questions).div_ceil(texts.len().max(1));
+        let scaled =
+            |amount: usize, questions: usize| (amount * questions).div_ceil(texts.len().max(1));
         // Each round can end on a request that is not full.
-        let spare_requests = if questions[0] == questions[1] { 0 } else { 2 + questions[1] / ROUND };
+        let spare_requests = if questions[0] == questions[1] {
+            0
+        } else {
+            2 + questions[1] / ROUND
+        };
         Ok(Preview {
             commits: ledger.summary.commits + pool.commits.len(),
             open: pool.commits.len(),

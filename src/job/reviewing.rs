@@ -20,11 +20,16 @@ pub struct Card {
 /// is that of the draws, so wherever the user stops, the commits before that are a fair sample.
 pub fn deal(job: &Job, count: usize, uncertain: bool) -> Result<Vec<Card>> {
     let draws = Draws::new("review");
-    let (mut open, mut answered) = (Lowest::<(u64, usize, Oid)>::new("review", count), Vec::new());
+    let (mut open, mut answered) = (
+        Lowest::<(u64, usize, Oid)>::new("review", count),
+        Vec::new(),
+    );
     job.each_labelled(None, |seen, verdict| {
         let draw = draws.bits(seen.commit.id.as_bytes());
         let rank = if uncertain {
-            verdict.confidence().map(|confidence| ((confidence * 1e4) as u64) << 48 | draw >> 16)
+            verdict
+                .confidence()
+                .map(|confidence| ((confidence * 1e4) as u64) << 48 | draw >> 16)
         } else {
             Some(draw)
         };
@@ -36,17 +41,28 @@ pub fn deal(job: &Job, count: usize, uncertain: bool) -> Result<Vec<Card>> {
         Ok(())
     })?;
     let mut dealt = open.into_items();
-    let last = dealt.last().filter(|_| dealt.len() == count).map_or(u64::MAX, |last| last.0);
+    let last = dealt
+        .last()
+        .filter(|_| dealt.len() == count)
+        .map_or(u64::MAX, |last| last.0);
     dealt.extend(answered.into_iter().filter(|earlier| earlier.0 < last));
     dealt.sort_unstable();
-    let mut verdicts: Vec<Verdicts> =
-        job.projects.iter().map(|project| Verdicts::new(project, &job.task)).collect::<Result<_>>()?;
+    let mut verdicts: Vec<Verdicts> = job
+        .projects
+        .iter()
+        .map(|project| Verdicts::new(project, &job.task))
+        .collect::<Result<_>>()?;
     let mut cards = Vec::new();
     for (_, project, id) in dealt {
         let commit = job.projects[project].repository.read_whole(id)?;
         let answer = verdicts[project].correction(&commit, commit.change_key())?;
         let verdict = verdicts[project].uncorrected(&commit, commit.change_key())?;
-        cards.extend(verdict.map(|verdict| Card { project, commit, verdict, answer }));
+        cards.extend(verdict.map(|verdict| Card {
+            project,
+            commit,
+            verdict,
+            answer,
+        }));
     }
     Ok(cards)
 }

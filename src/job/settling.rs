@@ -37,7 +37,11 @@ impl Settling<'_> {
     /// Whether a label is already all that this run would make of it.
     fn accepts(&self, verdict: &Verdict) -> bool {
         // An imported label may name no model.
-        let same_model = verdict.run.model.as_ref().is_none_or(|model| *model == self.llm.model);
+        let same_model = verdict
+            .run
+            .model
+            .as_ref()
+            .is_none_or(|model| *model == self.llm.model);
         match (verdict.source, self.policy) {
             (Source::Guess, _) => false,
             (Source::Classifier, Policy::Audit(wanted)) => {
@@ -49,12 +53,17 @@ impl Settling<'_> {
 
     pub(super) fn gather(&self, job: &Job, classifier: &Classifier) -> Result<Gathered> {
         let mut ledger = Ledger::new(job);
-        let mut pool = Pool { commits: Vec::new(), questions: Vec::new() };
+        let mut pool = Pool {
+            commits: Vec::new(),
+            questions: Vec::new(),
+        };
         let (mut slots, mut messages) = (Vec::new(), Vec::<Message>::new());
         let mut places: HashMap<AnswerKey, usize> = HashMap::default();
         let coverages = job.each(|seen| {
             let (commit, is_bot) = (seen.commit, seen.author.is_bot);
-            let Admitted::Undecided(slot, old) = ledger.admit(job, seen) else { return Ok(()) };
+            let Admitted::Undecided(slot, old) = ledger.admit(job, seen) else {
+                return Ok(());
+            };
             if let Some(old) = old.as_ref().filter(|old| self.accepts(old)) {
                 ledger.keep(&slot, old);
                 return Ok(());
@@ -65,7 +74,10 @@ impl Settling<'_> {
             if question == messages.len() {
                 let stored = stored_answer(job, key)?;
                 let known = stored.filter(|answer| answer.1).map(|answer| answer.0);
-                pool.questions.push(Question { evidence: classifier.observe(&text).compacted(), known });
+                pool.questions.push(Question {
+                    evidence: classifier.observe(&text).compacted(),
+                    known,
+                });
                 messages.push(Message {
                     text,
                     key,
@@ -77,17 +89,42 @@ impl Settling<'_> {
             if owners.last() != Some(&(slot.project as u32)) {
                 owners.push(slot.project as u32);
             }
-            pool.commits.push(Entry { id: commit.id.as_bytes().into(), question, is_bot });
+            pool.commits.push(Entry {
+                id: commit.id.as_bytes().into(),
+                question,
+                is_bot,
+            });
             slots.push((slot, old));
             Ok(())
         })?;
-        Ok(Gathered { ledger, coverages, pool, slots, messages })
+        Ok(Gathered {
+            ledger,
+            coverages,
+            pool,
+            slots,
+            messages,
+        })
     }
 
-    pub fn run(&self, job: &mut Job, mut learnt: Learnt, progress: &dyn Progress) -> Result<Summary> {
+    pub fn run(
+        &self,
+        job: &mut Job,
+        mut learnt: Learnt,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
         let classifier = &mut learnt.classifier;
-        let Gathered { mut ledger, coverages, pool, slots, messages } = self.gather(job, classifier)?;
-        let stores = job.projects.iter_mut().map(|project| &mut project.store).collect();
+        let Gathered {
+            mut ledger,
+            coverages,
+            pool,
+            slots,
+            messages,
+        } = self.gather(job, classifier)?;
+        let stores = job
+            .projects
+            .iter_mut()
+            .map(|project| &mut project.store)
+            .collect();
         let mut asker = Asker {
             task: &job.task,
             llm: &self.llm,
@@ -96,17 +133,33 @@ impl Settling<'_> {
             progress,
             bill: Bill::default(),
         };
-        let outcome = self.policy.run(&pool, classifier, &mut asker, self.max_asks)?;
-        let Bill { asked, reclaimed, usage } = asker.bill;
+        let outcome = self
+            .policy
+            .run(&pool, classifier, &mut asker, self.max_asks)?;
+        let Bill {
+            asked,
+            reclaimed,
+            usage,
+        } = asker.bill;
 
         let model = Some(self.llm.model.clone());
-        let answered = Arc::new(Run { model: model.clone(), ..Run::default() });
+        let answered = Arc::new(Run {
+            model: model.clone(),
+            ..Run::default()
+        });
         let trusted = outcome.corrections.map(|correction| {
-            Arc::new(Run { model: model.clone(), promise: outcome.promise, correction, classifier: None })
+            Arc::new(Run {
+                model: model.clone(),
+                promise: outcome.promise,
+                correction,
+                classifier: None,
+            })
         });
         let mut answers = vec![None; messages.len()];
         let mut unsettled = 0;
-        for ((decision, entry), (slot, old)) in outcome.decisions.iter().zip(&pool.commits).zip(&slots) {
+        for ((decision, entry), (slot, old)) in
+            outcome.decisions.iter().zip(&pool.commits).zip(&slots)
+        {
             match decision {
                 Decision::Answered(label) => {
                     answers[entry.question] = Some(*label);
@@ -125,8 +178,10 @@ impl Settling<'_> {
                     match old.as_ref().filter(|old| old.source > Source::Guess) {
                         // A label that was paid for is better than a guess, and says where it came from.
                         Some(old) => ledger.keep(slot, old),
-                        None if classifier.can_guess() => ledger
-                            .put(slot, Verdict::predicted(probabilities, Source::Guess, &Arc::default())),
+                        None if classifier.can_guess() => ledger.put(
+                            slot,
+                            Verdict::predicted(probabilities, Source::Guess, &Arc::default()),
+                        ),
                         None => ledger.leave_unlabelled(slot),
                     }
                 }
@@ -136,7 +191,12 @@ impl Settling<'_> {
             model,
             open: slots.len(),
             asked,
-            reclaimed: reclaimed + pool.questions.iter().filter(|question| question.known.is_some()).count(),
+            reclaimed: reclaimed
+                + pool
+                    .questions
+                    .iter()
+                    .filter(|question| question.known.is_some())
+                    .count(),
             usage,
             promise: outcome.promise.filter(|_| !slots.is_empty()),
             unsettled,

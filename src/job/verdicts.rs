@@ -28,13 +28,18 @@ impl<'a> Verdicts<'a> {
 
     pub fn of(&mut self, commit: &Commit, change_key: i64) -> Result<Option<Verdict>> {
         match self.correction(commit, change_key)? {
-            Some(corrected) => Ok(Some(Verdict::certain(corrected.label, Source::Person, &self.no_run))),
+            Some(corrected) => Ok(Some(Verdict::certain(
+                corrected.label,
+                Source::Person,
+                &self.no_run,
+            ))),
             None => self.uncorrected(commit, change_key),
         }
     }
 
     pub fn correction(&mut self, commit: &Commit, change_key: i64) -> Result<Option<Corrected>> {
-        self.corrections.get(commit.id, change_key, || self.twins.before(commit))
+        self.corrections
+            .get(commit.id, change_key, || self.twins.before(commit))
     }
 
     pub fn new_correction(&mut self, commit: &Commit, label: usize) -> Result<Corrected> {
@@ -50,11 +55,13 @@ impl Project {
     /// Stores a person's label, and returns what would take it back.
     pub fn correct(&self, task: &Task, commit: &Commit, label: usize) -> Result<Corrected> {
         let corrected = Corrected::new(commit, &mut Twins::new(&self.repository), label)?;
-        self.store.transaction(|| self.store.put_correction(task, corrected, &commit.text()))?;
+        self.store
+            .transaction(|| self.store.put_correction(task, corrected, &commit.text()))?;
         Ok(corrected)
     }
 
     pub fn take_back(&self, task: &Task, corrected: Corrected) -> Result<()> {
-        self.store.transaction(|| self.store.remove_correction(task, corrected))
+        self.store
+            .transaction(|| self.store.remove_correction(task, corrected))
     }
 }

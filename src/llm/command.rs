@@ -28,7 +28,10 @@ pub fn stop_all() {
 
 enum Kind {
     Shell(String),
-    Llm { model: String, takes_schema: AtomicBool },
+    Llm {
+        model: String,
+        takes_schema: AtomicBool,
+    },
 }
 
 pub struct Program {
@@ -45,12 +48,19 @@ struct Output {
 
 impl Program {
     pub(super) fn shell(line: String, timeout: Duration) -> Self {
-        Self { secrets: Secrets::in_environment().and_those_in(&line), kind: Kind::Shell(line), timeout }
+        Self {
+            secrets: Secrets::in_environment().and_those_in(&line),
+            kind: Kind::Shell(line),
+            timeout,
+        }
     }
 
     pub(super) fn llm(model: String, timeout: Duration) -> Self {
         Self {
-            kind: Kind::Llm { model, takes_schema: AtomicBool::new(true) },
+            kind: Kind::Llm {
+                model,
+                takes_schema: AtomicBool::new(true),
+            },
             timeout,
             secrets: Secrets::in_environment(),
         }
@@ -63,9 +73,15 @@ impl Program {
                 // Git for Windows puts its own `sh` on the PATH of the commands that it starts.
                 let mut command = Command::new("sh");
                 command.args(["-c", line]);
-                (command, format!("{}\n\n{}\n", prompt.instructions, prompt.commits))
+                (
+                    command,
+                    format!("{}\n\n{}\n", prompt.instructions, prompt.commits),
+                )
             }
-            Kind::Llm { model, takes_schema } => {
+            Kind::Llm {
+                model,
+                takes_schema,
+            } => {
                 let mut command = Command::new("llm");
                 // With `-n` alone, parallel calls race to create the log's database.
                 command.args([
@@ -90,7 +106,10 @@ impl Program {
     fn run(&self, prompt: &Prompt) -> Result<Output, Failure> {
         let (mut command, input) = self.invocation(prompt);
         let name = command.get_program().to_string_lossy().into_owned();
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessGroup::leader());
@@ -134,7 +153,9 @@ impl Program {
                             .into(),
                     ));
                 }
-                Ok((stream, bytes)) => streams[stream] = Some(String::from_utf8_lossy(&bytes).into_owned()),
+                Ok((stream, bytes)) => {
+                    streams[stream] = Some(String::from_utf8_lossy(&bytes).into_owned())
+                }
                 Err(mpsc::RecvTimeoutError::Disconnected) => std::thread::sleep(POLL / 5),
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
             }
@@ -146,17 +167,28 @@ impl Program {
                 let _ = child.start_kill();
             }
             if let (Some(status), [Some(stdout), Some(stderr)]) = (status, &streams) {
-                return Ok(Output { status, stdout: stdout.clone(), stderr: stderr.clone() });
+                return Ok(Output {
+                    status,
+                    stdout: stdout.clone(),
+                    stderr: stderr.clone(),
+                });
             }
         }
-        Err(Failure::Unreachable("the command did not answer in time; --timeout allows longer".into()))
+        Err(Failure::Unreachable(
+            "the command did not answer in time; --timeout allows longer".into(),
+        ))
     }
 
     fn failure(&self, output: &Output) -> Failure {
         // A traceback ends with its cause.
-        let tail =
-            &output.stderr[output.stderr.ceil_char_boundary(output.stderr.len().saturating_sub(500))..];
-        let reason = format!("the command failed ({}): {}", output.status, self.secrets.quote(tail));
+        let tail = &output.stderr[output
+            .stderr
+            .ceil_char_boundary(output.stderr.len().saturating_sub(500))..];
+        let reason = format!(
+            "the command failed ({}): {}",
+            output.status,
+            self.secrets.quote(tail)
+        );
         let permanent = [
             "Error code: 401",
             "Error code: 403",
@@ -165,10 +197,15 @@ impl Program {
             "Unknown model",
             "No key found",
         ];
-        if output.status.code().is_some_and(|code| NOT_RUN.contains(&code))
+        if output
+            .status
+            .code()
+            .is_some_and(|code| NOT_RUN.contains(&code))
             || permanent.iter().any(|sign| tail.contains(sign))
         {
-            return Failure::Stop(format!("{reason}\nCheck that it works when you run it yourself"));
+            return Failure::Stop(format!(
+                "{reason}\nCheck that it works when you run it yourself"
+            ));
         }
         Failure::Unreachable(reason)
     }
@@ -176,11 +213,18 @@ impl Program {
 
 /// Reads a stream on its own thread. Standard output is handed over once it passes the limit;
 /// standard error is only cut there.
-fn collect(pipe: Option<impl Read + Send + 'static>, stream: usize, sender: mpsc::Sender<(usize, Vec<u8>)>) {
+fn collect(
+    pipe: Option<impl Read + Send + 'static>,
+    stream: usize,
+    sender: mpsc::Sender<(usize, Vec<u8>)>,
+) {
     let Some(mut pipe) = pipe else { return };
     std::thread::spawn(move || {
         let mut bytes = Vec::new();
-        let _ = pipe.by_ref().take(LARGEST_REPLY + 1).read_to_end(&mut bytes);
+        let _ = pipe
+            .by_ref()
+            .take(LARGEST_REPLY + 1)
+            .read_to_end(&mut bytes);
         let _ = sender.send((stream, bytes));
         std::io::copy(&mut pipe, &mut std::io::sink())
     });
@@ -188,7 +232,10 @@ fn collect(pipe: Option<impl Read + Send + 'static>, stream: usize, sender: mpsc
 
 /// Reads `Token usage: 1,200 input, 85 output`, which `llm -u` prints.
 fn reported_tokens(stderr: &str) -> Option<(usize, usize)> {
-    let (input, rest) = stderr.split_once("Token usage: ")?.1.split_once(" input, ")?;
+    let (input, rest) = stderr
+        .split_once("Token usage: ")?
+        .1
+        .split_once(" input, ")?;
     let number = |text: &str| text.replace(',', "").parse().ok();
     number(input).zip(number(rest.split_once(" output")?.0))
 }
@@ -197,17 +244,34 @@ impl Backend for Program {
     fn send(&self, prompt: &Prompt) -> Exchange {
         let mut output = self.run(prompt);
         if let Kind::Llm { takes_schema, .. } = &self.kind
-            && output.as_ref().is_ok_and(|output| output.stderr.contains("does not support schemas"))
+            && output
+                .as_ref()
+                .is_ok_and(|output| output.stderr.contains("does not support schemas"))
         {
             takes_schema.store(false, SeqCst);
             output = self.run(prompt);
         }
-        let (input_tokens, output_tokens) =
-            output.as_ref().ok().and_then(|output| reported_tokens(&output.stderr)).unwrap_or_default();
+        let (input_tokens, output_tokens) = output
+            .as_ref()
+            .ok()
+            .and_then(|output| reported_tokens(&output.stderr))
+            .unwrap_or_default();
         let reply = output.and_then(|output| {
-            if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&output)) }
+            if output.status.success() {
+                Ok(output.stdout)
+            } else {
+                Err(self.failure(&output))
+            }
         });
-        Exchange { reply, usage: Usage { requests: 1, input_tokens, output_tokens, cost: None } }
+        Exchange {
+            reply,
+            usage: Usage {
+                requests: 1,
+                input_tokens,
+                output_tokens,
+                cost: None,
+            },
+        }
     }
 
     fn secrets(&self) -> &Secrets {

@@ -63,18 +63,25 @@ impl<'a> Llm<'a> {
     }
 
     fn batches(&self, texts: &[&str]) -> Vec<std::ops::Range<usize>> {
-        let room = self.backend.prompt_bytes().saturating_sub(prompt::instructions(self.task).len());
+        let room = self
+            .backend
+            .prompt_bytes()
+            .saturating_sub(prompt::instructions(self.task).len());
         batches::divide(texts, self.pace.batch_size, room)
     }
 
     /// The first request about `texts`, as it would be sent.
     pub fn show(&self, texts: &[&str]) -> Option<String> {
-        Some(self.backend.show(&Prompt::new(self.task, &texts[self.batches(texts).first()?.clone()])))
+        Some(self.backend.show(&Prompt::new(
+            self.task,
+            &texts[self.batches(texts).first()?.clone()],
+        )))
     }
 
     /// What asking about `texts` would use, at the usual four bytes a token.
     pub fn estimate(&self, texts: &[&str]) -> Usage {
-        let label_bytes = self.task.labels.iter().map(String::len).sum::<usize>() / self.task.labels.len();
+        let label_bytes =
+            self.task.labels.iter().map(String::len).sum::<usize>() / self.task.labels.len();
         let mut usage = Usage::default();
         for batch in self.batches(texts) {
             let prompt = Prompt::new(self.task, &texts[batch]);
@@ -90,33 +97,51 @@ impl<'a> Llm<'a> {
     }
 
     /// Asks about all of `texts`. Each request's receipt goes to `keep` before its thread sends another.
-    pub fn ask(&self, texts: &[&str], keep: &mut (dyn FnMut(Receipt) -> Result<()> + Send)) -> Result<()> {
+    pub fn ask(
+        &self,
+        texts: &[&str],
+        keep: &mut (dyn FnMut(Receipt) -> Result<()> + Send),
+    ) -> Result<()> {
         let (batches, next, keep) = (self.batches(texts), AtomicUsize::new(0), Mutex::new(keep));
         let work = || {
             while let Some(batch) = batches.get(next.fetch_add(1, SeqCst)) {
-                self.settle(texts, batch.clone().collect(), &keep).inspect_err(|_| self.gate.shut())?;
+                self.settle(texts, batch.clone().collect(), &keep)
+                    .inspect_err(|_| self.gate.shut())?;
             }
             Ok(())
         };
         std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..self.pace.jobs.min(batches.len())).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            let workers: Vec<_> = (0..self.pace.jobs.min(batches.len()))
+                .map(|_| scope.spawn(work))
+                .collect();
+            workers.into_iter().try_for_each(|worker| {
+                worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
         })
     }
 
     /// Asks about one batch until each commit has a label, or the attempts run out.
     fn settle(&self, texts: &[&str], mut missing: Vec<usize>, keep: &Keep) -> Result<()> {
-        let [mut malformed, mut unreachable, mut transient, mut rate_limited] = [0; 4];
+        let [
+            mut malformed,
+            mut unreachable,
+            mut transient,
+            mut rate_limited,
+        ] = [0; 4];
         let mut delay = Duration::ZERO;
         while !missing.is_empty() && self.gate.enter(std::mem::take(&mut delay)) {
             let batch: Vec<&str> = missing.iter().map(|&place| texts[place]).collect();
             let exchange = self.backend.send(&Prompt::new(self.task, &batch));
-            let back_off =
-                LONGEST_BACK_OFF.min(FIRST_BACK_OFF * (1 << (unreachable + transient + rate_limited)));
+            let back_off = LONGEST_BACK_OFF
+                .min(FIRST_BACK_OFF * (1 << (unreachable + transient + rate_limited)));
             self.gate.leave(match exchange.reply {
-                Err(Failure::Retry { wait, is_rate_limit: true, .. }) => Some(wait.unwrap_or(back_off)),
+                Err(Failure::Retry {
+                    wait,
+                    is_rate_limit: true,
+                    ..
+                }) => Some(wait.unwrap_or(back_off)),
                 _ => None,
             });
             let found = exchange
@@ -124,14 +149,18 @@ impl<'a> Llm<'a> {
                 .as_ref()
                 .map(|reply| reply::parse(self.task, reply, &batch))
                 .unwrap_or_default();
-            let labels: Vec<(usize, usize)> =
-                missing.iter().zip(found).filter_map(|(&place, label)| Some((place, label?))).collect();
+            let labels: Vec<(usize, usize)> = missing
+                .iter()
+                .zip(found)
+                .filter_map(|(&place, label)| Some((place, label?)))
+                .collect();
             let asked = missing.clone();
             missing.retain(|place| labels.iter().all(|(answered, _)| answered != place));
             if !labels.is_empty() {
                 self.failures_in_a_row.store(0, SeqCst);
             }
-            keep.lock().expect("no thread panics while it holds the lock")(Receipt {
+            keep.lock()
+                .expect("no thread panics while it holds the lock")(Receipt {
                 asked,
                 labels,
                 usage: exchange.usage,
@@ -142,7 +171,13 @@ impl<'a> Llm<'a> {
                     self.has_replied.store(true, SeqCst);
                     malformed += 1;
                     if malformed == WELL_FORMED_ATTEMPTS && !missing.is_empty() {
-                        let last: String = self.backend.secrets().quote(&reply).chars().take(100).collect();
+                        let last: String = self
+                            .backend
+                            .secrets()
+                            .quote(&reply)
+                            .chars()
+                            .take(100)
+                            .collect();
                         self.abandon(
                             missing.len(),
                             format!("{WELL_FORMED_ATTEMPTS} replies gave no label; the last was '{last}'"),
@@ -162,10 +197,14 @@ impl<'a> Llm<'a> {
                         .into_iter()
                         .try_for_each(|half| self.settle(texts, half, keep));
                 }
-                Err(Failure::Unreachable(reason)) => (reason, None, &mut unreachable, UNREACHABLE_ATTEMPTS),
-                Err(Failure::Retry { reason, wait, is_rate_limit: true }) => {
-                    (reason, wait, &mut rate_limited, RATE_LIMITED_ATTEMPTS)
+                Err(Failure::Unreachable(reason)) => {
+                    (reason, None, &mut unreachable, UNREACHABLE_ATTEMPTS)
                 }
+                Err(Failure::Retry {
+                    reason,
+                    wait,
+                    is_rate_limit: true,
+                }) => (reason, wait, &mut rate_limited, RATE_LIMITED_ATTEMPTS),
                 Err(Failure::Retry { reason, wait, .. }) => {
                     (reason, wait, &mut transient, TRANSIENT_ATTEMPTS)
                 }
@@ -173,7 +212,9 @@ impl<'a> Llm<'a> {
             *failed += 1;
             if *failed == attempts {
                 if !self.has_replied.load(SeqCst) {
-                    bail!("{reason}\nGave up after {failed} attempts; run this again once it answers");
+                    bail!(
+                        "{reason}\nGave up after {failed} attempts; run this again once it answers"
+                    );
                 }
                 // A service that is down should use up our patience quickly, whatever the batch size.
                 self.abandon(PATIENCE / 3, reason);

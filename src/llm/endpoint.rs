@@ -21,8 +21,11 @@ pub struct EndpointSettings {
 
 impl EndpointSettings {
     pub fn is_ollama(&self) -> bool {
-        let has_its_port = |base: &String| Url::parse(base).is_ok_and(|url| url.port() == Some(OLLAMA_PORT));
-        self.base_url.as_ref().map_or(self.model.starts_with("ollama/"), has_its_port)
+        let has_its_port =
+            |base: &String| Url::parse(base).is_ok_and(|url| url.port() == Some(OLLAMA_PORT));
+        self.base_url
+            .as_ref()
+            .map_or(self.model.starts_with("ollama/"), has_its_port)
     }
 }
 
@@ -55,16 +58,22 @@ pub struct Header {
 }
 
 pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 /// A known provider's service, base URL and key variable.
 fn provider(name: &str) -> Option<(Service, String, Option<&'static str>)> {
-    let base = |variable_name, usual: &str| variable(variable_name).unwrap_or_else(|| usual.to_owned());
+    let base =
+        |variable_name, usual: &str| variable(variable_name).unwrap_or_else(|| usual.to_owned());
     Some(match name {
-        "openai" => {
-            (Service::OpenAi, base("OPENAI_BASE_URL", "https://api.openai.com/v1"), Some("OPENAI_API_KEY"))
-        }
+        "openai" => (
+            Service::OpenAi,
+            base("OPENAI_BASE_URL", "https://api.openai.com/v1"),
+            Some("OPENAI_API_KEY"),
+        ),
         "anthropic" => (
             Service::Anthropic,
             base("ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
@@ -77,7 +86,10 @@ fn provider(name: &str) -> Option<(Service, String, Option<&'static str>)> {
         ),
         "gemini" => (
             Service::Gemini,
-            base("GEMINI_BASE_URL", "https://generativelanguage.googleapis.com/v1beta/openai"),
+            base(
+                "GEMINI_BASE_URL",
+                "https://generativelanguage.googleapis.com/v1beta/openai",
+            ),
             Some("GEMINI_API_KEY"),
         ),
         "ollama" => (Service::Ollama, ollama_base(&base("OLLAMA_HOST", "")), None),
@@ -87,7 +99,10 @@ fn provider(name: &str) -> Option<(Service, String, Option<&'static str>)> {
 
 impl Endpoint {
     pub fn new(settings: EndpointSettings) -> Result<Self> {
-        let (service, base, usual_key, model) = match (&settings.base_url, settings.model.split_once('/')) {
+        let (service, base, usual_key, model) = match (
+            &settings.base_url,
+            settings.model.split_once('/'),
+        ) {
             // A provider's key never follows its model's name to another address.
             (Some(base), _) => {
                 let service = if settings.anthropic_api {
@@ -125,7 +140,11 @@ impl Endpoint {
                 .ok()
                 .context("--header needs a valid header name before the '='")?;
             headers.retain(|header: &Header| header.name != name);
-            headers.push(Header { name, text, variable });
+            headers.push(Header {
+                name,
+                text,
+                variable,
+            });
             Ok(())
         };
         add("content-type", "application/json", None)?;
@@ -133,18 +152,27 @@ impl Endpoint {
             add("anthropic-version", ANTHROPIC_VERSION, None)?;
         }
         if key_variable.is_some() {
-            let (name, text) =
-                if service == Service::Anthropic { ("x-api-key", "") } else { ("authorization", "Bearer ") };
+            let (name, text) = if service == Service::Anthropic {
+                ("x-api-key", "")
+            } else {
+                ("authorization", "Bearer ")
+            };
             add(name, text, key_variable.clone())?;
         }
         if service == Service::OpenAi {
-            for (name, source) in
-                [("openai-organization", "OPENAI_ORG_ID"), ("openai-project", "OPENAI_PROJECT_ID")]
-            {
-                variable(source).map(|_| add(name, "", Some(source.to_owned()))).transpose()?;
+            for (name, source) in [
+                ("openai-organization", "OPENAI_ORG_ID"),
+                ("openai-project", "OPENAI_PROJECT_ID"),
+            ] {
+                variable(source)
+                    .map(|_| add(name, "", Some(source.to_owned())))
+                    .transpose()?;
             }
         }
-        settings.headers.into_iter().try_for_each(|(name, source)| add(&name, "", Some(source)))?;
+        settings
+            .headers
+            .into_iter()
+            .try_for_each(|(name, source)| add(&name, "", Some(source)))?;
         Ok(Self {
             service,
             url: request_url(service, &base)?,
@@ -191,16 +219,23 @@ impl Endpoint {
             "a key would go unencrypted to {}. Use https, or pass --allow-http",
             self.shown_url()
         );
-        self.headers.iter().map(|header| Ok((header.name.clone(), header.value()?))).collect()
+        self.headers
+            .iter()
+            .map(|header| Ok((header.name.clone(), header.value()?)))
+            .collect()
     }
 }
 
 impl Header {
     fn value(&self) -> Result<HeaderValue> {
-        let Some(name) = &self.variable else { return Ok(HeaderValue::from_static(self.text)) };
+        let Some(name) = &self.variable else {
+            return Ok(HeaderValue::from_static(self.text));
+        };
         let shown = shown_variable(name);
         let secret = variable(name).with_context(|| {
-            format!("the environment variable {shown} is not set. Put the key in it, or pass --offline")
+            format!(
+                "the environment variable {shown} is not set. Put the key in it, or pass --offline"
+            )
         })?;
         HeaderValue::try_from(format!("{}{secret}", self.text))
             .ok()
@@ -210,20 +245,34 @@ impl Header {
 
 /// A variable's name, unless it looks like a key that was typed in its place.
 pub fn shown_variable(name: &str) -> &str {
-    let is_conventional =
-        name.len() <= 48 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-    if is_conventional || variable(name).is_some() { name } else { "[hidden]" }
+    let is_conventional = name.len() <= 48
+        && name
+            .chars()
+            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    if is_conventional || variable(name).is_some() {
+        name
+    } else {
+        "[hidden]"
+    }
 }
 
 fn request_url(service: Service, base: &str) -> Result<Url> {
-    let url = Url::parse(base).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(base)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url = url.context("the base URL must be a URL that starts with http:// or https://")?;
     let path = url.path().trim_end_matches('/');
     let path = match service {
         Service::Anthropic => {
-            format!("{}/v1/messages", path.trim_end_matches("/messages").trim_end_matches("/v1"))
+            format!(
+                "{}/v1/messages",
+                path.trim_end_matches("/messages").trim_end_matches("/v1")
+            )
         }
-        _ => format!("{}/chat/completions", path.trim_end_matches("/chat/completions")),
+        _ => format!(
+            "{}/chat/completions",
+            path.trim_end_matches("/chat/completions")
+        ),
     };
     url.set_path(&path);
     Ok(url)

@@ -11,7 +11,11 @@ const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 pub enum Failure {
     /// The same request may work later.
-    Retry { reason: String, wait: Option<Duration>, is_rate_limit: bool },
+    Retry {
+        reason: String,
+        wait: Option<Duration>,
+        is_rate_limit: bool,
+    },
     /// Nothing is listening, or the program failed: worth only a few more tries.
     Unreachable(String),
     /// Something in this batch is the cause.
@@ -22,7 +26,11 @@ pub enum Failure {
 
 impl Failure {
     pub fn transient(reason: impl Into<String>) -> Self {
-        Self::Retry { reason: reason.into(), wait: None, is_rate_limit: false }
+        Self::Retry {
+            reason: reason.into(),
+            wait: None,
+            is_rate_limit: false,
+        }
     }
 }
 
@@ -82,29 +90,37 @@ impl Complaint<'_> {
                 "The service asks for a wait of {} s; run this again after that",
                 wait.as_secs()
             )),
-            _ => Failure::Retry { reason: reason.clone(), wait, is_rate_limit },
+            _ => Failure::Retry {
+                reason: reason.clone(),
+                wait,
+                is_rate_limit,
+            },
         };
         let should_retry = self.header("x-should-retry");
         let is_temporary = matches!(status, 408 | 409 | 429 | 500..);
         if mentions(&["openrouter_in_flight_budget"]) {
             retry(true)
         } else if *status == 402 || mentions(OUT_OF_CREDIT) {
-            stop("The account is out of credit or quota. Add some, or raise its limit, and run this again")
+            stop(
+                "The account is out of credit or quota. Add some, or raise its limit, and run this again",
+            )
         } else if should_retry == Some("true") {
             retry(*status == 429)
         } else if *status == 413
             || *status != 401 && *status != 404 && !is_temporary && mentions(CAUSED_BY_BATCH)
             || *status >= 500
-                && mentions(&["content_policy_violation", "context_length_exceeded", "\"refusal\""])
+                && mentions(&[
+                    "content_policy_violation",
+                    "context_length_exceeded",
+                    "\"refusal\"",
+                ])
         {
             Failure::Split(reason.clone())
         } else if matches!(status, 401 | 403) || mentions(BAD_KEY) {
-            stop(
-                &self.key_variable.map_or(
-                    "The server wants a key: name its variable with --api-key-env".to_owned(),
-                    |name| format!("Check the key in {name}, and that it may use this model"),
-                ),
-            )
+            stop(&self.key_variable.map_or(
+                "The server wants a key: name its variable with --api-key-env".to_owned(),
+                |name| format!("Check the key in {name}, and that it may use this model"),
+            ))
         } else if *status == 404 || mentions(UNKNOWN_MODEL) {
             stop(
                 "Check the model's name, and the base URL if you gave one. With Ollama, `ollama pull` the model first",
@@ -130,8 +146,12 @@ impl Complaint<'_> {
         let milliseconds = || Some(seconds(self.header("retry-after-ms")?)? / 1000);
         let retry_after = || {
             let value = self.header("retry-after")?;
-            seconds(value)
-                .or_else(|| httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok())
+            seconds(value).or_else(|| {
+                httpdate::parse_http_date(value)
+                    .ok()?
+                    .duration_since(SystemTime::now())
+                    .ok()
+            })
         };
         let gemini = || {
             self.error["details"]

@@ -22,9 +22,18 @@ const UNPOISONED: &str = "no thread panics while it holds the lock";
 
 impl Gate {
     pub fn new(most: usize) -> Self {
-        let state =
-            State { allowed: most, active: 0, streak: 0, paused_until: Instant::now(), is_shut: false };
-        Self { state: Mutex::new(state), changed: Condvar::new(), most }
+        let state = State {
+            allowed: most,
+            active: 0,
+            streak: 0,
+            paused_until: Instant::now(),
+            is_shut: false,
+        };
+        Self {
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+            most,
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -36,7 +45,9 @@ impl Gate {
         let earliest = Instant::now() + delay;
         let mut state = self.state();
         while !state.is_shut {
-            let wait = earliest.max(state.paused_until).saturating_duration_since(Instant::now());
+            let wait = earliest
+                .max(state.paused_until)
+                .saturating_duration_since(Instant::now());
             state = if !wait.is_zero() {
                 self.changed.wait_timeout(state, wait).expect(UNPOISONED).0
             } else if state.active >= state.allowed {

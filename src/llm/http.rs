@@ -27,23 +27,35 @@ pub struct Client {
 impl Client {
     pub fn new(endpoint: Endpoint, timeout: Duration) -> Result<Self> {
         let (agent, secrets) = (transport::agent(&endpoint, timeout)?, endpoint.secrets());
-        Ok(Self { extras: Mutex::new(Extras::of(endpoint.service)), endpoint, agent, secrets })
+        Ok(Self {
+            extras: Mutex::new(Extras::of(endpoint.service)),
+            endpoint,
+            agent,
+            secrets,
+        })
     }
 
     fn extras(&self) -> std::sync::MutexGuard<'_, Extras> {
-        self.extras.lock().expect("no thread panics while it holds the lock")
+        self.extras
+            .lock()
+            .expect("no thread panics while it holds the lock")
     }
 
     fn post(&self, body: &Value) -> Result<Response<Vec<u8>>, Failure> {
         let mut request = self.agent.post(self.endpoint.url.as_str());
-        for (name, value) in
-            self.endpoint.header_values().map_err(|error| Failure::Stop(error.to_string()))?
+        for (name, value) in self
+            .endpoint
+            .header_values()
+            .map_err(|error| Failure::Stop(error.to_string()))?
         {
             request = request.header(name, value);
         }
         let attempt = || {
             let (head, mut body) = request.send(body.to_string())?.into_parts();
-            Ok(Response::from_parts(head, body.with_config().limit(LARGEST_REPLY).read_to_vec()?))
+            Ok(Response::from_parts(
+                head,
+                body.with_config().limit(LARGEST_REPLY).read_to_vec()?,
+            ))
         };
         attempt().map_err(|error| self.transport_failure(error))
     }
@@ -52,14 +64,17 @@ impl Client {
         use std::io::ErrorKind::{
             BrokenPipe, ConnectionAborted, ConnectionReset, InvalidData, UnexpectedEof,
         };
-        let (url, cause) = (self.endpoint.shown_url(), self.secrets.quote(&error.to_string()));
+        let (url, cause) = (
+            self.endpoint.shown_url(),
+            self.secrets.quote(&error.to_string()),
+        );
         match error {
             ureq::Error::BodyExceedsLimit(_) => Failure::Stop(format!(
                 "{url} sent a reply over the limit of 1 MiB\nCheck that it is a model's API"
             )),
-            ureq::Error::Timeout(ureq::Timeout::Global) => {
-                Failure::Unreachable(format!("{url} did not answer in time; --timeout allows longer"))
-            }
+            ureq::Error::Timeout(ureq::Timeout::Global) => Failure::Unreachable(format!(
+                "{url} did not answer in time; --timeout allows longer"
+            )),
             ureq::Error::Io(error) if error.kind() == InvalidData => Failure::Stop(format!(
                 "cannot make a secure connection to {url}: {cause}\nA private certificate authority must be in the system's store, or in SSL_CERT_FILE"
             )),
@@ -93,17 +108,30 @@ impl Client {
         }
         let error = error.unwrap_or(&body);
         let status = match response.status() {
-            status if status.is_success() => {
-                error["code"].as_u64().filter(|code| (400..600).contains(code)).unwrap_or(500) as u16
-            }
+            status if status.is_success() => error["code"]
+                .as_u64()
+                .filter(|code| (400..600).contains(code))
+                .unwrap_or(500) as u16,
             status => status.as_u16(),
         };
-        let words = error["message"].as_str().or(error.as_str()).unwrap_or(&text);
-        let reason =
-            format!("{} said (HTTP {status}): {}", self.endpoint.shown_url(), self.secrets.quote(words));
+        let words = error["message"]
+            .as_str()
+            .or(error.as_str())
+            .unwrap_or(&text);
+        let reason = format!(
+            "{} said (HTTP {status}): {}",
+            self.endpoint.shown_url(),
+            self.secrets.quote(words)
+        );
         let key_variable = self.endpoint.key_variable.as_deref();
-        let failure =
-            Complaint { status, headers: response.headers(), error, reason, key_variable }.verdict();
+        let failure = Complaint {
+            status,
+            headers: response.headers(),
+            error,
+            reason,
+            key_variable,
+        }
+        .verdict();
         match extras.after(&text) {
             Some(fewer) if matches!(status, 400 | 422) => {
                 let mut current = self.extras();
@@ -146,11 +174,17 @@ impl Backend for Client {
     fn show(&self, prompt: &Prompt) -> String {
         let mut shown = format!("POST {}\n", self.endpoint.shown_url());
         for header in &self.endpoint.headers {
-            let variable =
-                header.variable.as_ref().map(|name| format!("${}", shown_variable(name))).unwrap_or_default();
+            let variable = header
+                .variable
+                .as_ref()
+                .map(|name| format!("${}", shown_variable(name)))
+                .unwrap_or_default();
             shown += &format!("{}: {}{variable}\n", header.name, header.text);
         }
-        format!("{shown}\n{}", wire::request(&self.endpoint, prompt, *self.extras()))
+        format!(
+            "{shown}\n{}",
+            wire::request(&self.endpoint, prompt, *self.extras())
+        )
     }
 
     fn check_ready(&self) -> Result<()> {
@@ -158,6 +192,10 @@ impl Backend for Client {
     }
 
     fn prompt_bytes(&self) -> usize {
-        if self.endpoint.service == Service::Ollama { OLLAMA_PROMPT_BYTES } else { usize::MAX }
+        if self.endpoint.service == Service::Ollama {
+            OLLAMA_PROMPT_BYTES
+        } else {
+            usize::MAX
+        }
     }
 }

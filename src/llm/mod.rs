@@ -70,9 +70,9 @@ impl Route {
     fn model(&self) -> String {
         match self {
             Self::Http(settings) => settings.model.clone(),
-            Self::Command { line, name } => name
-                .clone()
-                .unwrap_or_else(|| format!("command/{}", &blake3::hash(line.as_bytes()).to_hex()[..12])),
+            Self::Command { line, name } => name.clone().unwrap_or_else(|| {
+                format!("command/{}", &blake3::hash(line.as_bytes()).to_hex()[..12])
+            }),
             Self::LlmProgram { model } => format!("llm/{model}"),
         }
     }

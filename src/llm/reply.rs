@@ -51,18 +51,28 @@ static NUMBERED_LINE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The label for each of `texts`, where the reply gives exactly one of the task's.
 pub fn parse(task: &Task, reply: &str, texts: &[&str]) -> Vec<Option<usize>> {
-    let reply =
-        reply.rsplit("</think>").next().and_then(|said| said.split("<think>").next()).unwrap_or(reply);
+    let reply = reply
+        .rsplit("</think>")
+        .next()
+        .and_then(|said| said.split("<think>").next())
+        .unwrap_or(reply);
     let mut claims = json_claims(reply);
     if claims.is_empty() {
-        claims
-            .extend(NUMBERED_LINE.captures_iter(reply).map(|line| (line[1].to_owned(), line[2].to_owned())));
+        claims.extend(
+            NUMBERED_LINE
+                .captures_iter(reply)
+                .map(|line| (line[1].to_owned(), line[2].to_owned())),
+        );
     }
     if claims.is_empty() && texts.len() == 1 && !reply.contains('{') {
         claims.push(("1".to_owned(), reply.to_owned()));
     }
     // Numbered from 0, each label would land on its neighbour.
-    let has = |number: usize| claims.iter().any(|(key, _)| key.trim().parse() == Ok(number));
+    let has = |number: usize| {
+        claims
+            .iter()
+            .any(|(key, _)| key.trim().parse() == Ok(number))
+    };
     if has(0) && !has(texts.len()) {
         claims.clear();
     }
@@ -83,7 +93,12 @@ pub fn parse(task: &Task, reply: &str, texts: &[&str]) -> Vec<Option<usize>> {
     }
     labels
         .iter()
-        .map(|claimed| claimed.first().copied().filter(|first| claimed.iter().all(|label| label == first)))
+        .map(|claimed| {
+            claimed
+                .first()
+                .copied()
+                .filter(|first| claimed.iter().all(|label| label == first))
+        })
         .collect()
 }
 
@@ -107,9 +122,13 @@ fn json_claims(reply: &str) -> Vec<(String, String)> {
     let mut claims = Vec::new();
     for (start, _) in reply.match_indices('{').take(MOST_OBJECTS_TRIED) {
         // An object quoted inside a string has its quotes escaped, and so does not parse.
-        let entries =
-            serde_json::Deserializer::from_str(&reply[start..]).deserialize_map(Entries).unwrap_or_default();
-        for (key, value) in entries.into_iter().filter(|(key, _)| key.trim().parse::<usize>().is_ok()) {
+        let entries = serde_json::Deserializer::from_str(&reply[start..])
+            .deserialize_map(Entries)
+            .unwrap_or_default();
+        for (key, value) in entries
+            .into_iter()
+            .filter(|(key, _)| key.trim().parse::<usize>().is_ok())
+        {
             let text = value.get("label").unwrap_or(&value).as_str();
             claims.push((key, text.unwrap_or_default().to_owned()));
         }
@@ -148,13 +167,19 @@ fn label_in(task: &Task, answer: &str) -> Option<usize> {
         .flat_map(|part| part.split(" - "))
         .map(words)
         .collect();
-    let label = names.iter().position(|name| clauses.iter().any(|clause| states(clause, name)))?;
-    let mentions =
-        |text: &[String], name: &[String]| text.windows(name.len()).filter(|found| *found == name).count();
+    let label = names
+        .iter()
+        .position(|name| clauses.iter().any(|clause| states(clause, name)))?;
+    let mentions = |text: &[String], name: &[String]| {
+        text.windows(name.len())
+            .filter(|found| *found == name)
+            .count()
+    };
     let all = words(answer);
     // "not a bugfix" mentions "bugfix" without meaning it.
-    let only_within_label =
-        |name| mentions(&all, name) <= mentions(&all, &names[label]) * mentions(&names[label], name);
+    let only_within_label = |name| {
+        mentions(&all, name) <= mentions(&all, &names[label]) * mentions(&names[label], name)
+    };
     names
         .iter()
         .enumerate()

@@ -8,7 +8,9 @@ const TELLING_LENGTH: usize = 8;
 const LONGEST_QUOTE: usize = 600;
 
 fn names_a_secret(name: &str) -> bool {
-    ["KEY", "TOKEN", "SECRET", "PASSWORD", "BEARER"].iter().any(|word| name.to_uppercase().ends_with(word))
+    ["KEY", "TOKEN", "SECRET", "PASSWORD", "BEARER"]
+        .iter()
+        .any(|word| name.to_uppercase().ends_with(word))
 }
 
 #[derive(Default)]
@@ -76,15 +78,27 @@ impl Secrets {
     /// Another program's words, made fit for one line of an error message.
     pub fn quote(&self, text: &str) -> String {
         let start = self.hide(&text[..text.floor_char_boundary(8 * LONGEST_QUOTE)]);
-        start.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_QUOTE).collect()
+        start
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .chars()
+            .take(LONGEST_QUOTE)
+            .collect()
     }
 }
 
 /// A URL without the user, password and query, any of which may be a key.
 pub fn without_credentials(url: &str) -> String {
-    let Some(mut url) = Url::parse(url).ok().filter(Url::has_host) else { return MASK.to_owned() };
+    let Some(mut url) = Url::parse(url).ok().filter(Url::has_host) else {
+        return MASK.to_owned();
+    };
     let _ = (url.set_username(""), url.set_password(None));
-    let query = if url.query().is_some() { format!("?{MASK}") } else { String::new() };
+    let query = if url.query().is_some() {
+        format!("?{MASK}")
+    } else {
+        String::new()
+    };
     url.set_query(None);
     format!("{url}{query}")
 }

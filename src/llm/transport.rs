@@ -30,13 +30,22 @@ pub fn agent(endpoint: &Endpoint, timeout: Duration) -> Result<Agent> {
 /// ureq would take any proxy variable for any scheme. A model on this machine needs none.
 fn proxy(endpoint: &Endpoint) -> Result<Option<Proxy>> {
     let uri = endpoint.url.as_str().parse()?;
-    if endpoint.is_loopback() || Proxy::try_from_env().is_some_and(|proxy| proxy.is_no_proxy(&uri)) {
+    if endpoint.is_loopback() || Proxy::try_from_env().is_some_and(|proxy| proxy.is_no_proxy(&uri))
+    {
         return Ok(None);
     }
     let own = format!("{}_proxy", endpoint.url.scheme());
-    let names = [own.clone(), own.to_uppercase(), "all_proxy".to_owned(), "ALL_PROXY".to_owned()];
+    let names = [
+        own.clone(),
+        own.to_uppercase(),
+        "all_proxy".to_owned(),
+        "ALL_PROXY".to_owned(),
+    ];
     let Some((name, value)) = names.iter().find_map(|name| Some((name, variable(name)?))) else {
         return Ok(None);
     };
-    Proxy::new(&value).ok().map(Some).with_context(|| format!("{name} is not a proxy's address"))
+    Proxy::new(&value)
+        .ok()
+        .map(Some)
+        .with_context(|| format!("{name} is not a proxy's address"))
 }

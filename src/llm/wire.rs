@@ -22,7 +22,10 @@ impl Extras {
             Service::Gemini | Service::Anthropic => Some("low"),
             Service::Compatible => None,
         };
-        Self { schema: true, effort }
+        Self {
+            schema: true,
+            effort,
+        }
     }
 
     /// What to send instead, if `complaint` is about something that can be left out.
@@ -30,7 +33,13 @@ impl Extras {
         let complaint = complaint.to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| complaint.contains(word));
         if self.effort.is_some() && mentions(&["reasoning", "effort", "thinking"]) {
-            Some(Self { effort: self.effort.filter(|&effort| effort == "none").and(Some("low")), ..self })
+            Some(Self {
+                effort: self
+                    .effort
+                    .filter(|&effort| effort == "none")
+                    .and(Some("low")),
+                ..self
+            })
         } else if self.schema
             && mentions(&[
                 "schema",
@@ -42,7 +51,10 @@ impl Extras {
                 "$defs",
             ])
         {
-            Some(Self { schema: false, ..self })
+            Some(Self {
+                schema: false,
+                ..self
+            })
         } else {
             None
         }
@@ -50,12 +62,19 @@ impl Extras {
 }
 
 pub fn request(endpoint: &Endpoint, prompt: &Prompt, extras: Extras) -> Value {
-    let cap = 512 + 32 * prompt.count + if extras.effort == Some("none") { 0 } else { REASONING_TOKENS };
+    let cap = 512
+        + 32 * prompt.count
+        + if extras.effort == Some("none") {
+            0
+        } else {
+            REASONING_TOKENS
+        };
     let question = json!({"role": "user", "content": prompt.commits});
     if endpoint.service == Service::Anthropic {
         let mut body = json!({"model": endpoint.model, "max_tokens": cap, "system": prompt.instructions, "messages": [question]});
         if extras.schema {
-            body["output_config"]["format"] = json!({"type": "json_schema", "schema": prompt.schema});
+            body["output_config"]["format"] =
+                json!({"type": "json_schema", "schema": prompt.schema});
         }
         if let Some(effort) = extras.effort {
             body["output_config"]["effort"] = json!(effort);
@@ -114,18 +133,29 @@ pub fn usage(body: &Value) -> Usage {
 
 /// The error in a body, wherever its service puts it, and whatever the HTTP status was.
 pub fn error(body: &Value) -> Option<&Value> {
-    [&body["error"], &body[0]["error"], &body["choices"][0]["error"]]
-        .into_iter()
-        .find(|error| !error.is_null())
+    [
+        &body["error"],
+        &body[0]["error"],
+        &body["choices"][0]["error"],
+    ]
+    .into_iter()
+    .find(|error| !error.is_null())
 }
 
 /// The text of a finished answer.
 pub fn answer(body: &Value) -> Result<String, Failure> {
     let choice = &body["choices"][0];
-    if choice["message"]["refusal"].as_str().is_some_and(|refusal| !refusal.is_empty()) {
+    if choice["message"]["refusal"]
+        .as_str()
+        .is_some_and(|refusal| !refusal.is_empty())
+    {
         return Err(Failure::Split("the model refused".into()));
     }
-    match choice["finish_reason"].as_str().or(body["stop_reason"].as_str()).unwrap_or_default() {
+    match choice["finish_reason"]
+        .as_str()
+        .or(body["stop_reason"].as_str())
+        .unwrap_or_default()
+    {
         "length" | "max_tokens" | "model_context_window_exceeded" => {
             return Err(Failure::Split("the reply was cut off".into()));
         }
@@ -136,16 +166,20 @@ pub fn answer(body: &Value) -> Result<String, Failure> {
         "schema_enforcement_failed" => return Ok(String::new()),
         _ => {}
     }
-    match if choice.is_null() { &body["content"] } else { &choice["message"]["content"] } {
+    match if choice.is_null() {
+        &body["content"]
+    } else {
+        &choice["message"]["content"]
+    } {
         Value::String(text) => Ok(text.clone()),
         Value::Array(blocks) => Ok(blocks
             .iter()
             .filter(|block| block["type"] == "text")
             .filter_map(|block| block["text"].as_str())
             .collect()),
-        _ if choice.is_null() => {
-            Err(Failure::transient("the reply is not a model's answer; check the base URL and --api"))
-        }
+        _ if choice.is_null() => Err(Failure::transient(
+            "the reply is not a model's answer; check the base URL and --api",
+        )),
         _ => Ok(String::new()),
     }
 }

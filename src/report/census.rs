@@ -64,7 +64,8 @@ impl<'a> Census<'a> {
                 first_parents_of_merges: HashMap::default(),
             });
         }
-        let (mut authors, mut places, mut bots_left_out) = (Vec::new(), HashMap::<String, u32>::default(), 0);
+        let (mut authors, mut places, mut bots_left_out) =
+            (Vec::new(), HashMap::<String, u32>::default(), 0);
         let mut tallies = vec![Tally::new(job.task.labels.len()); parts.len()];
         let mut models = BTreeSet::new();
         let coverages = job.each(|seen| {
@@ -77,19 +78,30 @@ impl<'a> Census<'a> {
                 return Ok(());
             }
             also(&seen);
-            let model = seen.verdict.as_ref().and_then(|verdict| verdict.run.model.as_ref());
+            let model = seen
+                .verdict
+                .as_ref()
+                .and_then(|verdict| verdict.run.model.as_ref());
             models.extend(model.filter(|&model| !models.contains(model)).cloned());
             if commit.is_merge() {
-                part.first_parents_of_merges.insert(commit.id, commit.parents[0]);
+                part.first_parents_of_merges
+                    .insert(commit.id, commit.parents[0]);
             }
             let author = places.get(&seen.author.name).copied().unwrap_or_else(|| {
                 authors.push(seen.author.name.clone());
-                *places.entry(seen.author.name.clone()).or_insert(authors.len() as u32 - 1)
+                *places
+                    .entry(seen.author.name.clone())
+                    .or_insert(authors.len() as u32 - 1)
             });
             let day = commit.date.day();
             let month = i32::from(day.year()) * 12 + i32::from(day.month()) - 1;
             tallies[seen.project].add(seen.verdict.as_ref(), 1.0);
-            part.entries.push(Entry { id: commit.id, month, author, verdict: seen.verdict });
+            part.entries.push(Entry {
+                id: commit.id,
+                month,
+                author,
+                verdict: seen.verdict,
+            });
             Ok(())
         })?;
         for (place, (part, coverage)) in parts.iter_mut().zip(&coverages).enumerate() {
@@ -106,7 +118,14 @@ impl<'a> Census<'a> {
         }
         let overall = Estimate::of(&job.task.labels, tallies.iter().zip(&coverages));
         match (overall.is_empty(), overall.is_partial()) {
-            (false, _) => Ok(Self { job, parts, authors, bots_left_out, models, overall }),
+            (false, _) => Ok(Self {
+                job,
+                parts,
+                authors,
+                bots_left_out,
+                models,
+                overall,
+            }),
             (true, true) => bail!(
                 "no selected commit has a label for the task '{}' yet; run `git label-commits` first",
                 job.task.name
@@ -119,7 +138,11 @@ impl<'a> Census<'a> {
     }
 
     pub fn has_releases(&self) -> bool {
-        self.parts.iter().any(|part| part.releases.as_ref().is_some_and(|(_, names)| !names.is_empty()))
+        self.parts.iter().any(|part| {
+            part.releases
+                .as_ref()
+                .is_some_and(|(_, names)| !names.is_empty())
+        })
     }
 
     pub fn is_sampled(&self) -> bool {

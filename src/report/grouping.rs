@@ -44,7 +44,15 @@ impl Grouping {
     }
 
     pub fn noun(self) -> &'static str {
-        ["month", "quarter", "year", "release", "author", "directory", "repository"][self as usize]
+        [
+            "month",
+            "quarter",
+            "year",
+            "release",
+            "author",
+            "directory",
+            "repository",
+        ][self as usize]
     }
 }
 
@@ -73,9 +81,13 @@ impl<'a, K: Ord> Groups<'a, K> {
     /// In the order of the keys.
     fn rows(self, name: impl Fn(&K) -> String) -> Vec<Estimate> {
         let row = |(key, tallies): (&K, &BTreeMap<usize, Tally>)| {
-            let strata =
-                tallies.iter().map(|(&project, tally)| (tally, &self.census.parts[project].coverage));
-            Estimate { name: name(key), ..Estimate::of(&self.census.job.task.labels, strata) }
+            let strata = tallies
+                .iter()
+                .map(|(&project, tally)| (tally, &self.census.parts[project].coverage));
+            Estimate {
+                name: name(key),
+                ..Estimate::of(&self.census.job.task.labels, strata)
+            }
         };
         self.tallies.iter().map(row).collect()
     }
@@ -90,8 +102,12 @@ impl Census<'_> {
     }
 
     fn groups<K: Ord>(&self, key: impl Fn(usize, &Entry) -> K) -> Groups<'_, K> {
-        let mut groups = Groups { census: self, tallies: BTreeMap::new() };
-        self.entries().for_each(|(project, entry)| groups.add(key(project, entry), project, entry, 1.0));
+        let mut groups = Groups {
+            census: self,
+            tallies: BTreeMap::new(),
+        };
+        self.entries()
+            .for_each(|(project, entry)| groups.add(key(project, entry), project, entry, 1.0));
         groups
     }
 
@@ -106,7 +122,11 @@ impl Census<'_> {
     /// As in `2019-04 to 2026-11`.
     pub fn span(&self) -> String {
         let (first, last) = self.labelled_months();
-        format!("{} to {}", period_name(Grouping::Month, first), period_name(Grouping::Month, last))
+        format!(
+            "{} to {}",
+            period_name(Grouping::Month, first),
+            period_name(Grouping::Month, last)
+        )
     }
 
     pub fn sensible_period(&self) -> Grouping {
@@ -123,16 +143,21 @@ impl Census<'_> {
             Grouping::Month | Grouping::Quarter | Grouping::Year => self.by_period(by),
             Grouping::Tag => self.by_release(),
             Grouping::Author => largest_first(
-                self.groups(|_, entry| entry.author).rows(|&author| self.authors[author as usize].clone()),
+                self.groups(|_, entry| entry.author)
+                    .rows(|&author| self.authors[author as usize].clone()),
             ),
             Grouping::Dir => largest_first(self.by_directory()?),
-            Grouping::Repo => {
-                self.groups(|project, _| project).rows(|&project| self.job.name_of(project).to_owned())
-            }
+            Grouping::Repo => self
+                .groups(|project, _| project)
+                .rows(|&project| self.job.name_of(project).to_owned()),
         };
         // After labelling a range, the rest of history is not worth a row each.
         if by.is_period() {
-            rows.truncate(rows.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1));
+            rows.truncate(
+                rows.iter()
+                    .rposition(|row| !row.is_empty())
+                    .map_or(0, |last| last + 1),
+            );
             rows.drain(..rows.iter().position(|row| !row.is_empty()).unwrap_or(0));
         } else if by != Grouping::Repo {
             rows.retain(|row| !row.is_empty());
@@ -144,54 +169,77 @@ impl Census<'_> {
         let months = by.months().unwrap_or(1);
         let mut groups = self.groups(|_, entry| entry.month.div_euclid(months));
         let periods: Vec<i32> = groups.tallies.keys().copied().collect();
-        for pair in periods.windows(2).filter(|pair| pair[1] - pair[0] <= LONGEST_GAP) {
-            groups.tallies.extend((pair[0] + 1..pair[1]).map(|quiet| (quiet, BTreeMap::new())));
+        for pair in periods
+            .windows(2)
+            .filter(|pair| pair[1] - pair[0] <= LONGEST_GAP)
+        {
+            groups
+                .tallies
+                .extend((pair[0] + 1..pair[1]).map(|quiet| (quiet, BTreeMap::new())));
         }
         groups.rows(|period| period_name(by, period * months))
     }
 
     fn by_release(&self) -> Vec<Estimate> {
         let releases = |project: usize| self.parts[project].releases.as_ref();
-        let place =
-            |project, entry: &Entry| releases(project).and_then(|(releases, _)| releases.of(entry.id));
-        self.groups(|project, entry| (project, place(project, entry).unwrap_or(usize::MAX))).rows(
-            |&(project, place)| {
+        let place = |project, entry: &Entry| {
+            releases(project).and_then(|(releases, _)| releases.of(entry.id))
+        };
+        self.groups(|project, entry| (project, place(project, entry).unwrap_or(usize::MAX)))
+            .rows(|&(project, place)| {
                 self.qualified(
                     project,
                     releases(project)
                         .and_then(|(_, names)| names.get(place))
                         .map_or("unreleased", String::as_str),
                 )
-            },
-        )
+            })
     }
 
     fn by_directory(&self) -> Result<Vec<Estimate>> {
-        let mut groups = Groups { census: self, tallies: BTreeMap::new() };
+        let mut groups = Groups {
+            census: self,
+            tallies: BTreeMap::new(),
+        };
         for (project, part) in self.parts.iter().enumerate() {
-            let with_parent =
-                |entry: &Entry| (entry.id, part.first_parents_of_merges.get(&entry.id).copied());
+            let with_parent = |entry: &Entry| {
+                (
+                    entry.id,
+                    part.first_parents_of_merges.get(&entry.id).copied(),
+                )
+            };
             let commits: Vec<_> = part.entries.iter().map(with_parent).collect();
-            for (entry, mut touched) in
-                part.entries.iter().zip(folders::touched(&self.job.projects[project].repository, &commits)?)
-            {
+            for (entry, mut touched) in part.entries.iter().zip(folders::touched(
+                &self.job.projects[project].repository,
+                &commits,
+            )?) {
                 if touched.is_empty() {
                     touched.push("(no files)".to_owned());
                 }
                 let weight = 1.0 / touched.len() as f64;
-                touched.into_iter().for_each(|folder| groups.add((project, folder), project, entry, weight));
+                touched
+                    .into_iter()
+                    .for_each(|folder| groups.add((project, folder), project, entry, weight));
             }
         }
         Ok(groups.rows(|(project, folder)| self.qualified(*project, folder)))
     }
 
     fn qualified(&self, project: usize, name: &str) -> String {
-        if self.job.has_several() { format!("{} {name}", self.job.name_of(project)) } else { name.to_owned() }
+        if self.job.has_several() {
+            format!("{} {name}", self.job.name_of(project))
+        } else {
+            name.to_owned()
+        }
     }
 }
 
 fn largest_first(mut rows: Vec<Estimate>) -> Vec<Estimate> {
-    rows.sort_by(|a, b| b.commits.total_cmp(&a.commits).then_with(|| a.name.cmp(&b.name)));
+    rows.sort_by(|a, b| {
+        b.commits
+            .total_cmp(&a.commits)
+            .then_with(|| a.name.cmp(&b.name))
+    });
     rows
 }
 

@@ -25,7 +25,11 @@ pub struct Listed(String, String, usize, Source, String, String);
 impl Listed {
     pub fn new(seen: &Seen, with_author: bool) -> Option<Self> {
         let (commit, verdict) = (seen.commit, seen.verdict.as_ref()?);
-        let author = if with_author { inert(&seen.author.name).into_owned() } else { String::new() };
+        let author = if with_author {
+            inert(&seen.author.name).into_owned()
+        } else {
+            String::new()
+        };
         Some(Self(
             commit.short_id(),
             commit.date.day().to_string(),
@@ -62,11 +66,21 @@ struct Page<'a> {
 
 pub fn write(out: &mut dyn Write, census: &Census, contents: &Contents) -> Result<()> {
     let (job, rows) = (census.job, &contents.periods.rows);
-    let names: Vec<&str> = (0..job.projects.len()).map(|project| job.name_of(project)).collect();
+    let names: Vec<&str> = (0..job.projects.len())
+        .map(|project| job.name_of(project))
+        .collect();
     // Of two labels, one line says it all.
-    let charted = if job.task.labels.len() == 2 { 1 } else { job.task.labels.len() };
+    let charted = if job.task.labels.len() == 2 {
+        1
+    } else {
+        job.task.labels.len()
+    };
     let page = Page {
-        title: if names.len() <= 4 { names.join(", ") } else { format!("{} repositories", names.len()) },
+        title: if names.len() <= 4 {
+            names.join(", ")
+        } else {
+            format!("{} repositories", names.len())
+        },
         span: census.span(),
         labels: &job.task.labels,
         definitions: &job.task.definitions,
@@ -88,7 +102,11 @@ impl Page<'_> {
     }
 
     fn interval(&self, share: &Share) -> String {
-        share.interval().filter(|(low, high)| low < high).map(text::percent_range).unwrap_or_default()
+        share
+            .interval()
+            .filter(|(low, high)| low < high)
+            .map(text::percent_range)
+            .unwrap_or_default()
     }
 
     fn count(&self, commits: &f64) -> String {
@@ -96,7 +114,11 @@ impl Page<'_> {
     }
 
     fn name(&self, row: &Estimate) -> String {
-        format!("{}{}", inert(&row.name), if row.is_partial() { " *" } else { "" })
+        format!(
+            "{}{}",
+            inert(&row.name),
+            if row.is_partial() { " *" } else { "" }
+        )
     }
 
     fn height(&self, row: &Estimate) -> f64 {

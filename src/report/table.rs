@@ -40,8 +40,16 @@ pub fn write_csv(out: &mut dyn Write, breakdown: &Breakdown) -> Result<()> {
     Ok(sheet.flush()?)
 }
 
-pub fn write_report_json(out: &mut dyn Write, census: &Census, breakdown: &Breakdown) -> Result<()> {
-    let groups: Vec<&Estimate> = breakdown.rows.iter().filter(|row| !row.is_empty()).collect();
+pub fn write_report_json(
+    out: &mut dyn Write,
+    census: &Census,
+    breakdown: &Breakdown,
+) -> Result<()> {
+    let groups: Vec<&Estimate> = breakdown
+        .rows
+        .iter()
+        .filter(|row| !row.is_empty())
+        .collect();
     let report = json!({
         "task": census.job.task.name,
         "by": breakdown.by,
@@ -65,10 +73,18 @@ pub fn caveats(census: &Census) -> Vec<String> {
         "The figures are unchecked: no audit stands behind the classifier's labels, so there is no interval."
             .to_owned()
     });
-    match census.models.iter().map(|model| inert(model)).collect::<Vec<_>>()[..] {
+    match census
+        .models
+        .iter()
+        .map(|model| inert(model))
+        .collect::<Vec<_>>()[..]
+    {
         [] => {}
         [ref model] => notes.push(format!("The LLM was {model}.")),
-        ref models => notes.push(format!("The labels mix several LLMs: {}.", models.join(", "))),
+        ref models => notes.push(format!(
+            "The labels mix several LLMs: {}.",
+            models.join(", ")
+        )),
     }
     if census.is_sampled() {
         notes.push("They are estimated from a sample of the commits.".to_owned());
@@ -86,5 +102,8 @@ pub fn caveats(census: &Census) -> Vec<String> {
 }
 
 pub fn bots_note(count: usize) -> String {
-    format!("Shares leave out {} by bots; --include-bots counts them.", counted(count, "commit"))
+    format!(
+        "Shares leave out {} by bots; --include-bots counts them.",
+        counted(count, "commit")
+    )
 }

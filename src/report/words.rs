@@ -19,7 +19,9 @@ impl Subjects {
     }
 
     pub fn offer(&mut self, seen: &Seen) {
-        self.0.offer(seen.commit.id.as_bytes(), || seen.commit.subject().into_owned());
+        self.0.offer(seen.commit.id.as_bytes(), || {
+            seen.commit.subject().into_owned()
+        });
     }
 
     /// Leaves out the words of `names`.

@@ -26,10 +26,13 @@ pub struct Answer<'a> {
 impl Store {
     /// The stored label, and whether the run that got it has ended.
     pub fn answer(&self, task: &Task, key: AnswerKey) -> Result<Option<(usize, bool)>> {
-        let mut query =
-            self.connection.prepare_cached("SELECT label, lesson IS NOT NULL FROM answers WHERE key = ?")?;
+        let mut query = self
+            .connection
+            .prepare_cached("SELECT label, lesson IS NOT NULL FROM answers WHERE key = ?")?;
         Ok(query
-            .query_row([key.0], |row| Ok((position(row, 0, task.labels.len())?, row.get(1)?)))
+            .query_row([key.0], |row| {
+                Ok((position(row, 0, task.labels.len())?, row.get(1)?))
+            })
             .optional()?)
     }
 
@@ -52,25 +55,41 @@ impl Store {
         let mut sorted: Vec<&Answer> = answers.iter().collect();
         sorted.sort_by_key(|answer| answer.key.0);
         for answer in sorted {
-            upsert.execute(params![answer.key.0, task.digest, answer.text, answer.label as i64, lesson])?;
+            upsert.execute(params![
+                answer.key.0,
+                task.digest,
+                answer.text,
+                answer.label as i64,
+                lesson
+            ])?;
         }
         Ok(())
     }
 
     pub fn newest_lesson(&self, task: &Task) -> Result<i64> {
         let query = "SELECT coalesce(max(lesson), 0) FROM answers WHERE definition = ?";
-        Ok(self.connection.query_row(query, [&task.digest], |row| row.get(0))?)
+        Ok(self
+            .connection
+            .query_row(query, [&task.digest], |row| row.get(0))?)
     }
 
     /// Every answer of a run that has ended, with the number of its lesson.
     pub fn answered_lessons(&self, task: &Task) -> Result<Vec<(i64, Lesson)>> {
-        let mut query = self
-            .connection
-            .prepare("SELECT lesson, text, label FROM answers WHERE definition = ? AND lesson IS NOT NULL")?;
+        let mut query = self.connection.prepare(
+            "SELECT lesson, text, label FROM answers WHERE definition = ? AND lesson IS NOT NULL",
+        )?;
         let read = |row: &rusqlite::Row| {
-            Ok((row.get(0)?, Lesson { text: row.get(1)?, label: position(row, 2, task.labels.len())? }))
+            Ok((
+                row.get(0)?,
+                Lesson {
+                    text: row.get(1)?,
+                    label: position(row, 2, task.labels.len())?,
+                },
+            ))
         };
-        Ok(query.query_map([&task.digest], read)?.collect::<Result<_, _>>()?)
+        Ok(query
+            .query_map([&task.digest], read)?
+            .collect::<Result<_, _>>()?)
     }
 
     pub fn add_spending(&self, model: &str, usage: Usage) -> Result<()> {
@@ -84,7 +103,9 @@ impl Store {
 
     /// What each model has been used for here, over all tasks.
     pub fn spending(&self) -> Result<Vec<(String, Usage)>> {
-        let mut query = self.connection.prepare("SELECT * FROM spending ORDER BY model")?;
+        let mut query = self
+            .connection
+            .prepare("SELECT * FROM spending ORDER BY model")?;
         let read = |row: &rusqlite::Row| {
             let count = |column| position(row, column, usize::MAX);
             Ok((

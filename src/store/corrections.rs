@@ -22,7 +22,12 @@ pub struct Corrected {
 
 impl Corrected {
     pub fn new(commit: &Commit, twins: &mut Twins, label: usize) -> Result<Self> {
-        Ok(Self { id: commit.id, change_key: commit.change_key(), twins: twins.before(commit)?, label })
+        Ok(Self {
+            id: commit.id,
+            change_key: commit.change_key(),
+            twins: twins.before(commit)?,
+            label,
+        })
     }
 }
 
@@ -37,12 +42,17 @@ impl Corrections {
         change_key: i64,
         twins: impl FnOnce() -> Result<u32>,
     ) -> Result<Option<Corrected>> {
-        let Some(candidates) = self.0.get(&change_key) else { return Ok(None) };
+        let Some(candidates) = self.0.get(&change_key) else {
+            return Ok(None);
+        };
         if let Some(own) = candidates.iter().find(|corrected| corrected.id == id) {
             return Ok(Some(*own));
         }
         let twins = twins()?;
-        Ok(candidates.iter().find(|corrected| corrected.twins == twins).copied())
+        Ok(candidates
+            .iter()
+            .find(|corrected| corrected.twins == twins)
+            .copied())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Corrected> {
@@ -61,8 +71,9 @@ impl Store {
     /// Leaves out those whose label the task no longer has; they return if the label does.
     pub fn corrections(&self, task: &Task) -> Result<Corrections> {
         let mut corrections = Corrections(HashMap::default());
-        let mut query =
-            self.connection.prepare("SELECT id, change, twins, label FROM corrections WHERE task = ?")?;
+        let mut query = self
+            .connection
+            .prepare("SELECT id, change, twins, label FROM corrections WHERE task = ?")?;
         let mut rows = query.query([&task.name])?;
         while let Some(row) = rows.next()? {
             if let Some(label) = task.label_named(row.get_ref(3)?.as_str()?) {
@@ -72,7 +83,11 @@ impl Store {
                     twins: row.get(2)?,
                     label,
                 };
-                corrections.0.entry(corrected.change_key).or_default().push(corrected);
+                corrections
+                    .0
+                    .entry(corrected.change_key)
+                    .or_default()
+                    .push(corrected);
             }
         }
         Ok(corrections)
@@ -82,8 +97,9 @@ impl Store {
     pub fn put_correction(&self, task: &Task, corrected: Corrected, text: &str) -> Result<()> {
         let replaced = self.labels_given(task, corrected)?;
         self.remove_correction(task, corrected)?;
-        let mut insert =
-            self.connection.prepare_cached("INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+        let mut insert = self
+            .connection
+            .prepare_cached("INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?)")?;
         insert.execute(params![
             task.name,
             corrected.change_key,
@@ -99,15 +115,28 @@ impl Store {
     /// The labels that people have given this change, the current one first, one a line.
     pub fn labels_given(&self, task: &Task, corrected: Corrected) -> Result<String> {
         let mut query = self.connection.prepare_cached("SELECT label || char(10) || replaced FROM corrections WHERE task = ? AND change = ? AND (twins = ? OR id = ?)")?;
-        let key = params![task.name, corrected.change_key, corrected.twins, corrected.id.as_bytes()];
-        Ok(query.query_row(key, |row| row.get(0)).optional()?.unwrap_or_default())
+        let key = params![
+            task.name,
+            corrected.change_key,
+            corrected.twins,
+            corrected.id.as_bytes()
+        ];
+        Ok(query
+            .query_row(key, |row| row.get(0))
+            .optional()?
+            .unwrap_or_default())
     }
 
     pub fn remove_correction(&self, task: &Task, corrected: Corrected) -> Result<()> {
         let mut delete = self.connection.prepare_cached(
             "DELETE FROM corrections WHERE task = ? AND change = ? AND (twins = ? OR id = ?)",
         )?;
-        delete.execute(params![task.name, corrected.change_key, corrected.twins, corrected.id.as_bytes()])?;
+        delete.execute(params![
+            task.name,
+            corrected.change_key,
+            corrected.twins,
+            corrected.id.as_bytes()
+        ])?;
         Ok(())
     }
 
@@ -119,6 +148,9 @@ impl Store {
             let (text, name): (String, String) = (row.get(0)?, row.get(1)?);
             Ok(task.label_named(&name).map(|label| Lesson { text, label }))
         };
-        Ok(query.query_map([&task.name], read)?.filter_map(Result::transpose).collect::<Result<_, _>>()?)
+        Ok(query
+            .query_map([&task.name], read)?
+            .filter_map(Result::transpose)
+            .collect::<Result<_, _>>()?)
     }
 }

@@ -30,12 +30,19 @@ pub struct Labels<'a> {
 impl Labels<'_> {
     /// The commit's own label or, failing that, the strongest that a copy of it has.
     pub fn get(&mut self, id: Oid, change_key: i64) -> Result<Option<Verdict>> {
-        let Some(task) = self.task else { return Ok(None) };
+        let Some(task) = self.task else {
+            return Ok(None);
+        };
         let label_count = self.label_count;
         let read = |row: &rusqlite::Row| {
             let bytes = row.get_ref(3)?.as_blob()?;
-            let probabilities =
-                bytes.as_chunks().0.iter().take(label_count).map(|pair| u16::from_le_bytes(*pair)).collect();
+            let probabilities = bytes
+                .as_chunks()
+                .0
+                .iter()
+                .take(label_count)
+                .map(|pair| u16::from_le_bytes(*pair))
+                .collect();
             Ok((
                 position(row, 0, label_count)?,
                 Source::ALL[position(row, 1, Source::ALL.len())?],
@@ -43,12 +50,25 @@ impl Labels<'_> {
                 Probabilities(probabilities),
             ))
         };
-        let mut found = self.by_id.query_row(params![task, change_key, id.as_bytes()], read).optional()?;
+        let mut found = self
+            .by_id
+            .query_row(params![task, change_key, id.as_bytes()], read)
+            .optional()?;
         if found.is_none() {
-            found = self.by_change.query_row([task, change_key], read).optional()?;
+            found = self
+                .by_change
+                .query_row([task, change_key], read)
+                .optional()?;
         }
-        let Some((label, source, run, probabilities)) = found else { return Ok(None) };
-        Ok(Some(Verdict { label, source, probabilities, run: self.run(run)? }))
+        let Some((label, source, run, probabilities)) = found else {
+            return Ok(None);
+        };
+        Ok(Some(Verdict {
+            label,
+            source,
+            probabilities,
+            run: self.run(run)?,
+        }))
     }
 
     fn run(&mut self, id: i64) -> Result<Arc<Run>> {
@@ -64,7 +84,11 @@ impl Labels<'_> {
 }
 
 /// A column that holds a position in a list of `length`.
-pub(super) fn position(row: &rusqlite::Row, column: usize, length: usize) -> rusqlite::Result<usize> {
+pub(super) fn position(
+    row: &rusqlite::Row,
+    column: usize,
+    length: usize,
+) -> rusqlite::Result<usize> {
     let value: i64 = row.get(column)?;
     usize::try_from(value)
         .ok()
@@ -75,13 +99,16 @@ pub(super) fn position(row: &rusqlite::Row, column: usize, length: usize) -> rus
 impl Store {
     pub fn labels(&self, task: &Task) -> Result<Labels<'_>> {
         let snapshot = self.connection.unchecked_transaction()?;
-        let select = "SELECT label, source, run, probabilities FROM labels WHERE task = ? AND change = ?";
+        let select =
+            "SELECT label, source, run, probabilities FROM labels WHERE task = ? AND change = ?";
         Ok(Labels {
             by_id: self.connection.prepare(&format!("{select} AND id = ?"))?,
             by_change: self
                 .connection
                 .prepare(&format!("{select} ORDER BY source DESC, run DESC LIMIT 1"))?,
-            run_record: self.connection.prepare("SELECT record FROM runs WHERE id = ?")?,
+            run_record: self
+                .connection
+                .prepare("SELECT record FROM runs WHERE id = ?")?,
             runs: HashMap::new(),
             task: self.task_id(task)?,
             label_count: task.labels.len(),
@@ -92,26 +119,42 @@ impl Store {
     /// Adds or replaces labels. Call it within a transaction.
     pub fn put_labels(&self, task: &Task, rows: &[Row]) -> Result<()> {
         let task = self.register(task)?;
-        let mut insert =
-            self.connection.prepare("INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)")?;
-        let mut delete = self
+        let mut insert = self
             .connection
-            .prepare("DELETE FROM labels WHERE task = ? AND change = ? AND id = ? RETURNING label, source")?;
+            .prepare("INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+        let mut delete = self.connection.prepare(
+            "DELETE FROM labels WHERE task = ? AND change = ? AND id = ? RETURNING label, source",
+        )?;
         let mut run_ids: HashMap<*const Run, i64> = HashMap::new();
         let mut counts: HashMap<(i64, i64), i64> = HashMap::new();
         // SQLite writes several times faster in the order of its key.
         let mut order: Vec<(i64, usize)> = rows.iter().map(|row| row.change_key).zip(0..).collect();
         order.sort_unstable();
         let mut probabilities = Vec::new();
-        for Row { id, change_key, verdict } in order.into_iter().map(|(_, place)| &rows[place]) {
+        for Row {
+            id,
+            change_key,
+            verdict,
+        } in order.into_iter().map(|(_, place)| &rows[place])
+        {
             let run = match run_ids.get(&Arc::as_ptr(&verdict.run)) {
                 Some(&run) => run,
-                None => *run_ids.entry(Arc::as_ptr(&verdict.run)).or_insert(self.run_id(&verdict.run)?),
+                None => *run_ids
+                    .entry(Arc::as_ptr(&verdict.run))
+                    .or_insert(self.run_id(&verdict.run)?),
             };
             probabilities.clear();
             probabilities.extend(verdict.probabilities.0.iter().flat_map(|p| p.to_le_bytes()));
             let (label, source) = (verdict.label as i64, verdict.source as i64);
-            let values = params![task, change_key, id.as_bytes(), label, source, run, probabilities];
+            let values = params![
+                task,
+                change_key,
+                id.as_bytes(),
+                label,
+                source,
+                run,
+                probabilities
+            ];
             if insert.execute(values)? == 0 {
                 *counts
                     .entry(delete.query_row(&values[..3], |old| Ok((old.get(0)?, old.get(1)?)))?)
@@ -122,21 +165,25 @@ impl Store {
         }
         for ((label, source), change) in counts {
             let add = "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count";
-            self.connection.execute(add, [task, label, source, change])?;
+            self.connection
+                .execute(add, [task, label, source, change])?;
         }
         Ok(())
     }
 
     fn run_id(&self, run: &Run) -> Result<i64> {
-        let upsert =
-            "INSERT INTO runs (record) VALUES (?) ON CONFLICT DO UPDATE SET record = record RETURNING id";
-        Ok(self.connection.query_row(upsert, [serde_json::to_string(run)?], |row| row.get(0))?)
+        let upsert = "INSERT INTO runs (record) VALUES (?) ON CONFLICT DO UPDATE SET record = record RETURNING id";
+        Ok(self
+            .connection
+            .query_row(upsert, [serde_json::to_string(run)?], |row| row.get(0))?)
     }
 
     /// How many stored commits have each label from each source, corrections included.
     pub fn counts(&self, task: &Task) -> Result<Vec<[usize; Source::ALL.len()]>> {
         let mut counts = vec![[0; Source::ALL.len()]; task.labels.len()];
-        let mut query = self.connection.prepare("SELECT label, source, count FROM counts WHERE task = ?")?;
+        let mut query = self
+            .connection
+            .prepare("SELECT label, source, count FROM counts WHERE task = ?")?;
         let mut rows = query.query([self.task_id(task)?])?;
         while let Some(row) = rows.next()? {
             counts[position(row, 0, task.labels.len())?][position(row, 1, Source::ALL.len())?] =

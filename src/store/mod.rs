@@ -72,30 +72,50 @@ impl Store {
 
     fn task_id(&self, task: &Task) -> Result<Option<i64>> {
         let query = "SELECT id FROM tasks WHERE name = ? AND definition = ?";
-        Ok(self.connection.query_row(query, [&task.name, &task.digest], |row| row.get(0)).optional()?)
+        Ok(self
+            .connection
+            .query_row(query, [&task.name, &task.digest], |row| row.get(0))
+            .optional()?)
     }
 
     fn register(&self, task: &Task) -> Result<i64> {
         let insert = "INSERT OR IGNORE INTO tasks (name, definition, labels) VALUES (?, ?, ?)";
-        self.connection.execute(insert, [&task.name, &task.digest, &serde_json::to_string(&task.labels)?])?;
+        self.connection.execute(
+            insert,
+            [
+                &task.name,
+                &task.digest,
+                &serde_json::to_string(&task.labels)?,
+            ],
+        )?;
         self.task_id(task)?.context("the task was not stored")
     }
 
     /// The name and definition of every task that has been used here.
     pub fn tasks(&self) -> Result<Vec<(String, String)>> {
-        let mut query = self.connection.prepare("SELECT name, definition FROM tasks ORDER BY id")?;
-        Ok(query.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_, _>>()?)
+        let mut query = self
+            .connection
+            .prepare("SELECT name, definition FROM tasks ORDER BY id")?;
+        Ok(query
+            .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .collect::<Result<_, _>>()?)
     }
 
     /// The JSON summary of the last run that labelled anything.
     pub fn last_run(&self, task: &Task) -> Result<Option<String>> {
         let query = "SELECT last_run FROM tasks WHERE id = ?";
-        Ok(self.connection.query_row(query, [self.task_id(task)?], |row| row.get(0)).optional()?.flatten())
+        Ok(self
+            .connection
+            .query_row(query, [self.task_id(task)?], |row| row.get(0))
+            .optional()?
+            .flatten())
     }
 
     pub fn set_last_run(&self, task: &Task, summary: &str) -> Result<()> {
-        self.connection
-            .execute("UPDATE tasks SET last_run = ? WHERE id = ?", params![summary, self.register(task)?])?;
+        self.connection.execute(
+            "UPDATE tasks SET last_run = ? WHERE id = ?",
+            params![summary, self.register(task)?],
+        )?;
         Ok(())
     }
 
@@ -103,7 +123,9 @@ impl Store {
         let query = "SELECT state FROM classifiers WHERE task = ? AND fingerprint = ?";
         Ok(self
             .connection
-            .query_row(query, params![self.task_id(task)?, fingerprint], |row| row.get(0))
+            .query_row(query, params![self.task_id(task)?, fingerprint], |row| {
+                row.get(0)
+            })
             .optional()?)
     }
 
@@ -175,9 +197,12 @@ fn connect(folder: &Path, path: &Path, access: Access) -> Result<Connection> {
 
 /// Builds the store under another name first, so that nobody ever opens half of one.
 fn create(folder: &Path, path: &Path) -> Result<()> {
-    fs::create_dir_all(folder)
-        .map_err(|error| anyhow!("{error}; labels are kept there, so the git directory must be writable"))?;
-    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?.into_temp_path();
+    fs::create_dir_all(folder).map_err(|error| {
+        anyhow!("{error}; labels are kept there, so the git directory must be writable")
+    })?;
+    let draft = tempfile::Builder::new()
+        .make_in(folder, |draft| File::create_new(draft))?
+        .into_temp_path();
     let connection = Connection::open(&draft)?;
     connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
     let connection = initialise(connection)?;
@@ -213,7 +238,9 @@ pub fn advice(error: &rusqlite::Error) -> Option<&'static str> {
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
             "The disk may be full. Free some space and run this again; what was stored before is safe"
         }
-        _ if is_unwritable(error) => "The git directory must be writable; or work in a clone of your own",
+        _ if is_unwritable(error) => {
+            "The git directory must be writable; or work in a clone of your own"
+        }
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
             "Another program is holding the store; try again when it has finished"
         }

@@ -20,14 +20,22 @@ pub enum Source {
 }
 
 impl Source {
-    pub const ALL: [Self; 5] = [Self::Guess, Self::Classifier, Self::Llm, Self::Rule, Self::Person];
+    pub const ALL: [Self; 5] = [
+        Self::Guess,
+        Self::Classifier,
+        Self::Llm,
+        Self::Rule,
+        Self::Person,
+    ];
 
     pub fn name(self) -> &'static str {
         ["guess", "classifier", "llm", "rule", "person"][self as usize]
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|source| source.name().eq_ignore_ascii_case(name))
+        Self::ALL
+            .into_iter()
+            .find(|source| source.name().eq_ignore_ascii_case(name))
     }
 
     pub fn is_classifier(self) -> bool {
@@ -55,7 +63,12 @@ pub struct Probabilities(pub(super) SmallVec<[u16; 8]>);
 
 impl Probabilities {
     pub fn new(values: &[f32]) -> Self {
-        Self(values.iter().map(|p| (p.clamp(0.0, 1.0) * 1e4).round() as u16).collect())
+        Self(
+            values
+                .iter()
+                .map(|p| (p.clamp(0.0, 1.0) * 1e4).round() as u16)
+                .collect(),
+        )
     }
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = f64> {
@@ -84,7 +97,12 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn certain(label: usize, source: Source, run: &Arc<Run>) -> Self {
-        Self { label, source, probabilities: Probabilities::default(), run: run.clone() }
+        Self {
+            label,
+            source,
+            probabilities: Probabilities::default(),
+            run: run.clone(),
+        }
     }
 
     pub fn predicted(probabilities: &[f32], source: Source, run: &Arc<Run>) -> Self {

@@ -35,25 +35,47 @@ impl Task {
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let file: File = toml::from_str(text)?;
         let count = file.labels.len();
-        ensure!(LABEL_COUNTS.contains(&count), "a task needs 2 to 32 labels, and [labels] has {count}");
+        ensure!(
+            LABEL_COUNTS.contains(&count),
+            "a task needs 2 to 32 labels, and [labels] has {count}"
+        );
         let (mut labels, mut definitions) = (Vec::<String>::new(), Vec::new());
         for (label, definition) in &file.labels {
             let label = on_one_line(label);
             check_label(&label, &labels)?;
-            let definition = definition.as_str().map(on_one_line).filter(|text| !text.is_empty());
+            let definition = definition
+                .as_str()
+                .map(on_one_line)
+                .filter(|text| !text.is_empty());
             definitions.push(
-                definition.with_context(|| format!("the label '{label}' needs a definition, in quotes"))?,
+                definition.with_context(|| {
+                    format!("the label '{label}' needs a definition, in quotes")
+                })?,
             );
             labels.push(label);
         }
         // Line ends and trailing spaces differ between editors, and must not make a new task.
-        let instructions = file
-            .instructions
-            .map(|text| text.trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n"));
-        let mut task = Self::new(name, labels, definitions, instructions.filter(|text| !text.is_empty()));
-        ensure!(file.rules.len() <= MOST_RULES, "a task may have at most {MOST_RULES} rules");
+        let instructions = file.instructions.map(|text| {
+            text.trim()
+                .lines()
+                .map(str::trim_end)
+                .collect::<Vec<_>>()
+                .join("\n")
+        });
+        let mut task = Self::new(
+            name,
+            labels,
+            definitions,
+            instructions.filter(|text| !text.is_empty()),
+        );
+        ensure!(
+            file.rules.len() <= MOST_RULES,
+            "a task may have at most {MOST_RULES} rules"
+        );
         for (number, entry) in (1..).zip(file.rules) {
-            let rule = entry.compile(&task).with_context(|| format!("rule {number}"))?;
+            let rule = entry
+                .compile(&task)
+                .with_context(|| format!("rule {number}"))?;
             task.rules.push(rule);
         }
         Ok(task)
@@ -71,11 +93,17 @@ fn check_label(label: &str, earlier: &[String]) -> Result<()> {
             && label.chars().count() <= LONGEST_LABEL,
         "the label {label:?} must start with a letter or digit, and have at most {LONGEST_LABEL} printable characters"
     );
-    if let Some(twin) = earlier.iter().find(|other| canonical(other) == canonical(label)) {
+    if let Some(twin) = earlier
+        .iter()
+        .find(|other| canonical(other) == canonical(label))
+    {
         bail!("the labels '{twin}' and '{label}' are too alike to tell apart");
     }
     // In TOML, a key typed below [labels] belongs to that table.
-    ensure!(label != "instructions", "`instructions` must come before [labels]");
+    ensure!(
+        label != "instructions",
+        "`instructions` must come before [labels]"
+    );
     Ok(())
 }
 
@@ -96,6 +124,11 @@ impl RuleEntry {
 }
 
 fn pattern(text: &str) -> Result<Regex> {
-    ensure!(text.len() <= LONGEST_PATTERN, "its pattern is over the limit of {LONGEST_PATTERN} bytes");
-    Ok(RegexBuilder::new(text).size_limit(COMPILED_PATTERN_BYTES).build()?)
+    ensure!(
+        text.len() <= LONGEST_PATTERN,
+        "its pattern is over the limit of {LONGEST_PATTERN} bytes"
+    );
+    Ok(RegexBuilder::new(text)
+        .size_limit(COMPILED_PATTERN_BYTES)
+        .build()?)
 }

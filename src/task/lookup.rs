@@ -21,7 +21,10 @@ pub fn find(name: &str, repositories: &[&Repository]) -> Result<Task> {
     }
     let file = format!("{name}.toml");
     for repository in repositories {
-        match repository.work_tree().map(|top| top.join(SHARED_FOLDER).join(&file)) {
+        match repository
+            .work_tree()
+            .map(|top| top.join(SHARED_FOLDER).join(&file))
+        {
             Some(path) if path.exists() => return read(&path),
             Some(_) => {}
             None => {
@@ -59,7 +62,8 @@ fn read(path: &Path) -> Result<Task> {
 
 fn parse(name: &str, text: &str) -> Result<Task> {
     ensure!(
-        name.starts_with(char::is_alphanumeric) && !name.contains(|c: char| c == ':' || c.is_control()),
+        name.starts_with(char::is_alphanumeric)
+            && !name.contains(|c: char| c == ':' || c.is_control()),
         "a task's name must start with a letter or digit, and have no colon"
     );
     Task::parse(name, text)

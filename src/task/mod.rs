@@ -48,11 +48,20 @@ impl Task {
             _ => return None,
         };
         let task = Self::parse(name, text).expect("the built-in tasks are valid");
-        Some(Self { is_builtin: true, ..task })
+        Some(Self {
+            is_builtin: true,
+            ..task
+        })
     }
 
-    fn new(name: &str, labels: Vec<String>, definitions: Vec<String>, instructions: Option<String>) -> Self {
-        let digest = digest(labels.iter().chain(&definitions).chain(&instructions)).to_hex()[..16].to_owned();
+    fn new(
+        name: &str,
+        labels: Vec<String>,
+        definitions: Vec<String>,
+        instructions: Option<String>,
+    ) -> Self {
+        let digest = digest(labels.iter().chain(&definitions).chain(&instructions)).to_hex()[..16]
+            .to_owned();
         Self {
             name: name.to_owned(),
             labels,
@@ -66,10 +75,15 @@ impl Task {
 
     /// The label with this name, whatever its letter case and separators.
     pub fn label_named(&self, name: &str) -> Option<usize> {
-        self.labels.iter().position(|label| label == name).or_else(|| {
-            let name = canonical(name);
-            self.labels.iter().position(|label| canonical(label) == name)
-        })
+        self.labels
+            .iter()
+            .position(|label| label == name)
+            .or_else(|| {
+                let name = canonical(name);
+                self.labels
+                    .iter()
+                    .position(|label| canonical(label) == name)
+            })
     }
 
     /// The label that a user means by its name or by an unambiguous prefix.
@@ -78,7 +92,9 @@ impl Task {
             return Ok(label);
         }
         let prefix = canonical(typed);
-        let fits = |&label: &usize| !prefix.is_empty() && canonical(&self.labels[label]).starts_with(&prefix);
+        let fits = |&label: &usize| {
+            !prefix.is_empty() && canonical(&self.labels[label]).starts_with(&prefix)
+        };
         match (0..self.labels.len()).filter(fits).collect::<Vec<_>>()[..] {
             [label] => Ok(label),
             [] => bail!(
@@ -87,7 +103,11 @@ impl Task {
                 self.labels.join(", ")
             ),
             [first, second, ..] => {
-                bail!("'{typed}' could be '{}' or '{}'", self.labels[first], self.labels[second])
+                bail!(
+                    "'{typed}' could be '{}' or '{}'",
+                    self.labels[first],
+                    self.labels[second]
+                )
             }
         }
     }
@@ -98,8 +118,11 @@ impl Task {
 
     /// The label of the first rule whose patterns all match. `author` is `Name <email>`.
     pub fn rule_for(&self, subject: &str, author: &str) -> Option<usize> {
-        let fits =
-            |pattern: &Option<Regex>, text| pattern.as_ref().is_none_or(|pattern| pattern.is_match(text));
+        let fits = |pattern: &Option<Regex>, text| {
+            pattern
+                .as_ref()
+                .is_none_or(|pattern| pattern.is_match(text))
+        };
         self.rules
             .iter()
             .find(|rule| fits(&rule.subject, subject) && fits(&rule.author, author))
@@ -111,11 +134,18 @@ impl Task {
     pub fn meanings_of(&self, model_labels: &[String]) -> Option<Vec<usize>> {
         let of_kinds = Self::builtin("kind").is_some_and(|kind| kind.labels == model_labels);
         let meaning = |name: &String| {
-            let work = if name == FEATURE { NEW_DEVELOPMENT } else { MAINTENANCE };
-            self.label_named(name).or_else(|| self.label_named(work).filter(|_| of_kinds))
+            let work = if name == FEATURE {
+                NEW_DEVELOPMENT
+            } else {
+                MAINTENANCE
+            };
+            self.label_named(name)
+                .or_else(|| self.label_named(work).filter(|_| of_kinds))
         };
         let meanings: Vec<usize> = model_labels.iter().map(meaning).collect::<Option<_>>()?;
-        (0..self.labels.len()).all(|label| meanings.contains(&label)).then_some(meanings)
+        (0..self.labels.len())
+            .all(|label| meanings.contains(&label))
+            .then_some(meanings)
     }
 }
 
@@ -123,5 +153,9 @@ impl Task {
 pub fn canonical(name: &str) -> String {
     let name: String = name.trim_end().trim_end_matches('.').nfkc().collect();
     let words = name.split(|c: char| c.is_whitespace() || c == '-' || c == '_');
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
+    words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
 }

@@ -4,18 +4,22 @@ use std::os::unix::fs::MetadataExt;
 
 use crate::support::*;
 
-const MARKUP: &str = "</script><img src=x onerror=\"document.title='pwned'\"><b>bold</b> &amp; <!--";
+const MARKUP: &str =
+    "</script><img src=x onerror=\"document.title='pwned'\"><b>bold</b> &amp; <!--";
 
 /// The document after the page's scripts, and then `probe`, have run.
 fn rendered(repo: &Repo, probe: &str) -> String {
     let page = repo.write(
         "probed.html",
-        repo.read("page.html")
-            .replace("</body>", &format!("<script type=\"module\">{probe}</script></body>")),
+        repo.read("page.html").replace(
+            "</body>",
+            &format!("<script type=\"module\">{probe}</script></body>"),
+        ),
     );
     let mut browser = repo.command(&std::env::var("CHROMIUM").unwrap_or("chromium".into()));
     browser.args(
-        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking".split(' '),
+        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+            .split(' '),
     );
     browser.args([
         "--disable-component-update",
@@ -29,11 +33,16 @@ fn rendered(repo: &Repo, probe: &str) -> String {
         .arg(format!("--user-data-dir={}/profile", repo.path.display()))
         .arg(format!("file://{}", page.display()))
         .output();
-    Outcome::from(output.expect("this test needs chromium")).exits(0).stdout
+    Outcome::from(output.expect("this test needs chromium"))
+        .exits(0)
+        .stdout
 }
 
 fn project() -> Repo {
-    let hostile = Change { author: "Zed\"'&onload=x <z@example.com>".to_owned(), ..Change::new(MARKUP) };
+    let hostile = Change {
+        author: "Zed\"'&onload=x <z@example.com>".to_owned(),
+        ..Change::new(MARKUP)
+    };
     let repo = Sandbox::new().repo("<i>project", &[history(400, 1), vec![hostile]].concat());
     repo.git("tag v1<u>x HEAD~9");
     repo.run("");
@@ -49,7 +58,10 @@ fn markup_stays_text_and_the_list_can_be_searched() {
         document.body.dataset.probe = `${before} rows, then ${rows.children.length}; ${strays} strays`;";
     let document = rendered(&repo, probe);
     assert_has(&document, "data-probe=\"200 rows, then 1; 0 strays\"");
-    assert_has(&document, "<title>Where the work goes: &lt;i&gt;project</title>");
+    assert_has(
+        &document,
+        "<title>Where the work goes: &lt;i&gt;project</title>",
+    );
     assert_has(&document, "<td>&lt;/script&gt;&lt;img src=x onerror=");
     assert_has(&document, "v1&lt;u&gt;x");
 }

@@ -7,7 +7,9 @@ use crate::support::*;
 const KEY: &str = "sk-test-4f9a1c77e2b6d03858";
 
 fn keyed() -> Repo {
-    Repo::new(&history(2, 1)).with("OPENAI_API_KEY", KEY).with("ANTHROPIC_API_KEY", KEY)
+    Repo::new(&history(2, 1))
+        .with("OPENAI_API_KEY", KEY)
+        .with("ANTHROPIC_API_KEY", KEY)
 }
 
 #[test]
@@ -24,7 +26,11 @@ fn a_providers_key_does_not_go_to_a_base_url_unless_it_is_named() {
     }
     repo.ask(&server, "--model c");
     repo.ask(&server, "--model d --api-key-env OPENAI_API_KEY");
-    let has_key: Vec<bool> = server.requests().iter().map(|request| request.head.contains(KEY)).collect();
+    let has_key: Vec<bool> = server
+        .requests()
+        .iter()
+        .map(|request| request.head.contains(KEY))
+        .collect();
     assert_eq!(has_key, [false, false, false, true]);
 }
 
@@ -34,7 +40,9 @@ fn a_redirect_is_not_followed() {
     let target = elsewhere.url.clone();
     let server = Server::new(move |_| Reply::new(307, "").header("location", &target));
     assert_has(
-        &keyed().with("OPENAI_BASE_URL", &server.url).error("--model openai/a"),
+        &keyed()
+            .with("OPENAI_BASE_URL", &server.url)
+            .error("--model openai/a"),
         "Redirects are not followed",
     );
     assert_eq!(elsewhere.request_count(), 0);
@@ -43,7 +51,9 @@ fn a_redirect_is_not_followed() {
 #[test]
 fn a_key_does_not_cross_plain_http_unless_asked() {
     let proxy = Server::new(|request| request.answer_all(NEW));
-    let repo = keyed().with("http_proxy", &proxy.url).with("OPENAI_BASE_URL", "http://llm.invalid/v1");
+    let repo = keyed()
+        .with("http_proxy", &proxy.url)
+        .with("OPENAI_BASE_URL", "http://llm.invalid/v1");
     assert_has(&repo.error("--model openai/a"), "would go unencrypted");
     assert_eq!(proxy.request_count(), 0);
     repo.run("--model openai/a --allow-http");
@@ -54,25 +64,38 @@ fn a_key_does_not_cross_plain_http_unless_asked() {
 fn a_key_never_shows_even_when_the_server_echoes_it() {
     let echo = |status| {
         Server::new(move |request| {
-            Reply::new(status, json!({"error": {"message": format!("{} or {}…", request.head, &KEY[..16])}}))
+            Reply::new(
+                status,
+                json!({"error": {"message": format!("{} or {}…", request.head, &KEY[..16])}}),
+            )
         })
     };
     let repo = keyed();
     let mut shown = String::new();
     for (server, status) in [(echo(401), 1), (echo(413), 3)] {
-        shown += &repo.with("OPENAI_BASE_URL", &server.url).attempt("--model openai/a").exits(status).both();
-        shown +=
-            &repo.attempt(&format!("--model a --base-url {}/v1?key={KEY}", server.url)).exits(status).both();
+        shown += &repo
+            .with("OPENAI_BASE_URL", &server.url)
+            .attempt("--model openai/a")
+            .exits(status)
+            .both();
+        shown += &repo
+            .attempt(&format!("--model a --base-url {}/v1?key={KEY}", server.url))
+            .exits(status)
+            .both();
     }
     assert_has(&shown, "[hidden]");
     shown += &repo.run("--model openai/a --dry-run").both();
     shown += &repo.error("--command 'echo $OPENAI_API_KEY >&2; exit 127'");
-    shown += &repo.error(&format!("--model a --base-url http://127.0.0.1:1 --api-key-env {KEY}"));
+    shown += &repo.error(&format!(
+        "--model a --base-url http://127.0.0.1:1 --api-key-env {KEY}"
+    ));
     shown += &repo
         .with("OPENAI_API_KEY", "")
         .with("ANTHROPIC_API_KEY", "")
         .error(&format!("--command 'echo --token {KEY} >&2; exit 127'"));
-    repo.run(&format!("--batch-size 1 --command ': {KEY}; echo maintenance'"));
+    repo.run(&format!(
+        "--batch-size 1 --command ': {KEY}; echo maintenance'"
+    ));
     for (name, value) in [
         ("base-url", format!("https://me:{KEY}@llm.invalid")),
         ("command", format!("ask {KEY}")),

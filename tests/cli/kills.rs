@@ -33,10 +33,14 @@ fn a_hundred_kills_cost_only_the_requests_in_flight() {
         let server = Server::knowing(&changes, Change::work);
         let mut child = repo.start(&format!("{} {pace}", server.flags()));
         // The ends of the range catch the store being created, and the labels being committed.
-        let requests =
-            random.usize(..reference.request_count() + 20).saturating_sub(10).min(reference.request_count());
+        let requests = random
+            .usize(..reference.request_count() + 20)
+            .saturating_sub(10)
+            .min(reference.request_count());
         wait_until(|| server.request_count() >= requests);
-        std::thread::sleep(Duration::from_micros(random.u64(..if requests == 0 { 30_000 } else { 12_000 })));
+        std::thread::sleep(Duration::from_micros(
+            random.u64(..if requests == 0 { 30_000 } else { 12_000 }),
+        ));
         child.kill().unwrap();
         child.wait().unwrap();
         repo.ask(&server, &pace);
@@ -53,7 +57,10 @@ fn ctrl_c_stops_the_children_and_says_what_was_saved() {
     let run = repo.start(flags);
     wait_until(|| repo.path.join("child").exists());
     assert!(signal("INT", &run.id().to_string()));
-    assert_has(&finish(run).exits(130).stderr, "Interrupted. Saved 1 new answer");
+    assert_has(
+        &finish(run).exits(130).stderr,
+        "Interrupted. Saved 1 new answer",
+    );
     // Where nothing reaps orphans, a dead one stays listed.
     let is_zombie = || {
         std::fs::read_to_string(format!("/proc/{}/stat", repo.read("child").trim()))
@@ -67,8 +74,11 @@ fn ctrl_c_stops_the_children_and_says_what_was_saved() {
 #[test]
 fn a_second_run_waits_while_readers_do_not() {
     let changes = history(600, 9);
-    let (repo, label_of, gate) =
-        (Repo::new(&changes), recorded(&changes, Change::work), Arc::new(RwLock::new(())));
+    let (repo, label_of, gate) = (
+        Repo::new(&changes),
+        recorded(&changes, Change::work),
+        Arc::new(RwLock::new(())),
+    );
     repo.run("");
     repo.git("worktree add -q ../other");
     let (shut, waiting) = (gate.write().unwrap(), gate.clone());
@@ -80,7 +90,11 @@ fn a_second_run_waits_while_readers_do_not() {
     wait_until(|| server.request_count() > 0);
     let mut second = repo.sandbox.folder("other").start(&server.flags());
     assert_has(
-        &BufReader::new(second.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap(),
+        &BufReader::new(second.stderr.as_mut().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap(),
         "Waiting for another run",
     );
     assert_eq!(repo.column("source", ""), ["guess"; 600]);
@@ -88,7 +102,10 @@ fn a_second_run_waits_while_readers_do_not() {
     drop(shut);
     finish(first).exits(0);
     assert_has(&finish(second).exits(0).stdout, "Asked test nothing");
-    assert_eq!(server.asked().into_iter().collect::<HashSet<_>>().len(), server.asked().len());
+    assert_eq!(
+        server.asked().into_iter().collect::<HashSet<_>>().len(),
+        server.asked().len()
+    );
     assert_eq!(repo.column("source", "-n 1"), ["person"]);
 }
 
@@ -97,7 +114,9 @@ fn first_runs_at_once_share_one_store() {
     let repo = Repo::new(&history(50, 1));
     let runs: Vec<Child> = (0..6).map(|_| repo.start("--json")).collect();
     assert_eq!(
-        runs.into_iter().map(|run| finish(run).exits(0).json()["labelled"].as_u64().unwrap()).sum::<u64>(),
+        runs.into_iter()
+            .map(|run| finish(run).exits(0).json()["labelled"].as_u64().unwrap())
+            .sum::<u64>(),
         50
     );
 }

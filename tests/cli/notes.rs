@@ -9,11 +9,17 @@ fn notes_reach_another_clone_which_then_asks_nothing() {
     repo.ask(&server, "");
     repo.run("set HEAD new");
     assert_has(&repo.run("notes").stdout, "Wrote 900 notes");
-    assert_has(&repo.git("log --notes=labels -1"), "work: new development (person)");
+    assert_has(
+        &repo.git("log --notes=labels -1"),
+        "work: new development (person)",
+    );
     assert_eq!(repo.git("notes --ref=labels list").lines().count(), 900);
 
     let clone = repo.clone_as("clone", "");
-    assert_has(&clone.error("import --notes"), "git fetch origin refs/notes/labels:refs/notes/labels");
+    assert_has(
+        &clone.error("import --notes"),
+        "git fetch origin refs/notes/labels:refs/notes/labels",
+    );
     clone.git("fetch -q origin refs/notes/labels:refs/notes/labels");
     clone.run("import --notes");
     assert_eq!(clone.ask(&server, "")["open"], 0);
@@ -21,7 +27,10 @@ fn notes_reach_another_clone_which_then_asks_nothing() {
     assert_has(&clone.run("notes").stdout, "Nothing to change");
     clone.run("set HEAD main");
     assert_has(&clone.run("notes").stdout, "Wrote 1 note.");
-    assert_has(&clone.git("diff --shortstat refs/notes/labels~1 refs/notes/labels"), "1 file changed");
+    assert_has(
+        &clone.git("diff --shortstat refs/notes/labels~1 refs/notes/labels"),
+        "1 file changed",
+    );
     clone.git("fsck --strict");
 }
 
@@ -36,12 +45,17 @@ fn notes_keep_what_others_wrote_and_touch_nothing_else() {
         repo.run(&format!("--task {task}"));
         repo.run(&format!("notes --task {task}"));
     }
-    assert_eq!((repo.git("rev-list --count refs/notes/labels"), others()), ("3".to_owned(), before));
+    assert_eq!(
+        (repo.git("rev-list --count refs/notes/labels"), others()),
+        ("3".to_owned(), before)
+    );
     repo.run("set HEAD new");
     assert_has(&repo.run("notes").stdout, "Wrote 1 note.");
     let note = repo.git("notes --ref=labels show");
     assert!(
-        note.starts_with("work: looks odd to me\n\nSecond thought\nwork: new development (person)\nkind: "),
+        note.starts_with(
+            "work: looks odd to me\n\nSecond thought\nwork: new development (person)\nkind: "
+        ),
         "{note}"
     );
 

@@ -11,7 +11,10 @@ fn setting(count: usize) -> (Repo, Server) {
 }
 
 fn assert_nothing_was_asked_twice(server: &Server) {
-    assert_eq!(server.asked().into_iter().collect::<HashSet<_>>().len(), server.asked().len());
+    assert_eq!(
+        server.asked().into_iter().collect::<HashSet<_>>().len(),
+        server.asked().len()
+    );
 }
 
 #[test]
@@ -19,7 +22,9 @@ fn labels_do_not_depend_on_jobs_or_on_the_order_of_replies() {
     let changes = history(2500, 5);
     let (repo, label_of) = (Repo::new(&changes), recorded(&changes, Change::work));
     let server = Server::new(move |request| {
-        std::thread::sleep(Duration::from_millis(fastrand::Rng::with_seed(request.number as u64).u64(..15)));
+        std::thread::sleep(Duration::from_millis(
+            fastrand::Rng::with_seed(request.number as u64).u64(..15),
+        ));
         request.answer(&label_of)
     });
     for policy in ["audit", "threshold"] {
@@ -29,7 +34,10 @@ fn labels_do_not_depend_on_jobs_or_on_the_order_of_replies() {
             repo.forget();
             rows
         };
-        assert!(export("--jobs 1") == export("--jobs 16 --batch-size 13"), "{policy}");
+        assert!(
+            export("--jobs 1") == export("--jobs 16 --batch-size 13"),
+            "{policy}"
+        );
     }
 }
 
@@ -38,7 +46,10 @@ fn a_stricter_agreement_reopens_labels_and_reuses_answers() {
     let (repo, server) = setting(1500);
     let first = repo.ask(&server, "--agreement 0.9");
     assert_eq!(repo.ask(&server, "--agreement 0.8")["open"], 0);
-    assert_eq!(repo.ask(&server, "")["open"], first["sources"]["classifier"]);
+    assert_eq!(
+        repo.ask(&server, "")["open"],
+        first["sources"]["classifier"]
+    );
     assert_eq!(repo.ask(&server, "--agreement 1")["sources"]["llm"], 1500);
     assert_nothing_was_asked_twice(&server);
 }
@@ -47,23 +58,42 @@ fn a_stricter_agreement_reopens_labels_and_reuses_answers() {
 fn another_model_reopens_everything_and_going_back_is_free() {
     let repo = Repo::new(&history(30, 1));
     let server = Server::new(|request| {
-        request.answer_all(if request.body["model"] == "test" { NEW } else { MAINTENANCE })
+        request.answer_all(if request.body["model"] == "test" {
+            NEW
+        } else {
+            MAINTENANCE
+        })
     });
     repo.ask(&server, "");
     repo.ask(&server, "--model other");
     assert_eq!(repo.column("label", ""), [MAINTENANCE; 30]);
     assert_eq!(repo.ask(&server, "")["reclaimed"], 30);
-    assert_eq!((repo.column("label", ""), server.request_count()), (vec![NEW.to_owned(); 30], 2));
+    assert_eq!(
+        (repo.column("label", ""), server.request_count()),
+        (vec![NEW.to_owned(); 30], 2)
+    );
 }
 
 #[test]
 fn max_asks_is_a_hard_cap_and_a_later_run_goes_on() {
     let (repo, server) = setting(1500);
-    let said = repo.attempt(&format!("{} --max-asks 70", server.flags())).exits(3).stdout;
-    assert_has(&said, "Reached --max-asks. Left 1,430 commits unsettled, and nothing is promised");
+    let said = repo
+        .attempt(&format!("{} --max-asks 70", server.flags()))
+        .exits(3)
+        .stdout;
+    assert_has(
+        &said,
+        "Reached --max-asks. Left 1,430 commits unsettled, and nothing is promised",
+    );
     assert_lacks(&said, "confidence");
     assert_eq!(server.asked().len(), 70);
-    assert_eq!(repo.column("source", "").iter().filter(|source| *source == "guess").count(), 1430);
+    assert_eq!(
+        repo.column("source", "")
+            .iter()
+            .filter(|source| *source == "guess")
+            .count(),
+        1430
+    );
     // Under a tenth of the history cannot be told from its words, and the questions went there.
     assert!(
         server
@@ -84,15 +114,20 @@ fn a_dry_run_sends_nothing_changes_nothing_and_foretells_the_run() {
     assert_has(&shown, "Questions 30 Requests 1");
     assert!(server.request_count() == 0 && !repo.store().parent().unwrap().exists());
     repo.ask(&server, "");
-    assert_eq!(shown.lines().last().unwrap(), server.requests()[0].body.to_string());
+    assert_eq!(
+        shown.lines().last().unwrap(),
+        server.requests()[0].body.to_string()
+    );
 
     let (repo, server) = setting(3000);
     let (forecast, run) = (repo.ask(&server, "--dry-run"), repo.ask(&server, ""));
     let number = |value: &serde_json::Value| value.as_u64().unwrap();
     let tokens = number(&run["input_tokens"]) + number(&run["output_tokens"]);
-    for (name, real) in
-        [("questions", number(&run["asked"])), ("requests", number(&run["requests"])), ("tokens", tokens)]
-    {
+    for (name, real) in [
+        ("questions", number(&run["asked"])),
+        ("requests", number(&run["requests"])),
+        ("tokens", tokens),
+    ] {
         assert!(
             (number(&forecast[name][0])..=number(&forecast[name][1])).contains(&real),
             "{name}: {real}, {}",
@@ -105,11 +140,19 @@ fn a_dry_run_sends_nothing_changes_nothing_and_foretells_the_run() {
 fn the_audit_works_for_eight_labels_from_no_classifier() {
     let changes = history(3000, 6);
     let repo = Repo::new(&changes);
-    let summary =
-        repo.ask(&Server::knowing(&changes, |change| &change.kind), "--task kind --classifier none");
+    let summary = repo.ask(
+        &Server::knowing(&changes, |change| &change.kind),
+        "--task kind --classifier none",
+    );
     let labels = repo.labels("--task kind");
     assert!(summary["asked"].as_u64().unwrap() < 1500, "{summary}");
-    assert!(changes.iter().filter(|change| labels[&change.message].0 != change.kind).count() <= 90);
+    assert!(
+        changes
+            .iter()
+            .filter(|change| labels[&change.message].0 != change.kind)
+            .count()
+            <= 90
+    );
 }
 
 #[test]
@@ -132,5 +175,8 @@ fn the_threshold_policy_explores_and_promises_nothing() {
             .filter_map(|row| row["confidence"].as_f64())
             .all(|confidence| confidence >= 0.92)
     );
-    assert_eq!(repo.ask(&server, "")["open"], plain["sources"]["classifier"]);
+    assert_eq!(
+        repo.ask(&server, "")["open"],
+        plain["sources"]["classifier"]
+    );
 }

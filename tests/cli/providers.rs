@@ -6,42 +6,76 @@ use crate::support::*;
 
 fn sent_to(model: &str, variables: &[(&str, &str)]) -> Request {
     let server = Server::new(|request| request.answer_all(NEW));
-    let repo = variables.iter().fold(Repo::new(&history(2, 1)), |repo, (name, value)| {
-        repo.with(name, &value.replace("URL", &server.url))
-    });
+    let repo = variables
+        .iter()
+        .fold(Repo::new(&history(2, 1)), |repo, (name, value)| {
+            repo.with(name, &value.replace("URL", &server.url))
+        });
     repo.run(&format!("--model {model}"));
     assert_eq!(repo.column("model", ""), [model; 2]);
     server.requests().remove(0)
 }
 
 fn fields(request: &Request) -> Vec<&str> {
-    request.body.as_object().unwrap().keys().map(String::as_str).collect()
+    request
+        .body
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect()
 }
 
 #[test]
 fn openai_gets_a_strict_schema_and_no_reasoning() {
-    let sent = sent_to("openai/gpt-6-luna", &[("OPENAI_BASE_URL", "URL/v1"), ("OPENAI_API_KEY", "sk-one")]);
+    let sent = sent_to(
+        "openai/gpt-6-luna",
+        &[("OPENAI_BASE_URL", "URL/v1"), ("OPENAI_API_KEY", "sk-one")],
+    );
     assert_has(&sent.head, "post /v1/chat/completions");
     assert_has(&sent.head, "authorization: bearer sk-one");
     assert_eq!(
         fields(&sent),
-        ["model", "messages", "response_format", "reasoning_effort", "max_completion_tokens", "store"]
+        [
+            "model",
+            "messages",
+            "response_format",
+            "reasoning_effort",
+            "max_completion_tokens",
+            "store"
+        ]
     );
-    assert_eq!([&sent.body["model"], &sent.body["reasoning_effort"]], ["gpt-6-luna", "none"]);
+    assert_eq!(
+        [&sent.body["model"], &sent.body["reasoning_effort"]],
+        ["gpt-6-luna", "none"]
+    );
     let format = &sent.body["response_format"]["json_schema"];
-    assert_eq!([&format["strict"], &format["schema"]["required"]], [&json!(true), &json!(["1", "2"])]);
+    assert_eq!(
+        [&format["strict"], &format["schema"]["required"]],
+        [&json!(true), &json!(["1", "2"])]
+    );
 }
 
 #[test]
 fn anthropic_gets_its_native_api() {
     let sent = sent_to(
         "anthropic/claude-haiku-5-5",
-        &[("ANTHROPIC_BASE_URL", "URL"), ("ANTHROPIC_API_KEY", "sk-two")],
+        &[
+            ("ANTHROPIC_BASE_URL", "URL"),
+            ("ANTHROPIC_API_KEY", "sk-two"),
+        ],
     );
-    for part in ["post /v1/messages", "x-api-key: sk-two", "anthropic-version: 2026-10-21"] {
+    for part in [
+        "post /v1/messages",
+        "x-api-key: sk-two",
+        "anthropic-version: 2026-10-21",
+    ] {
         assert_has(&sent.head, part);
     }
-    assert_eq!(fields(&sent), ["model", "max_tokens", "system", "messages", "output_config"]);
+    assert_eq!(
+        fields(&sent),
+        ["model", "max_tokens", "system", "messages", "output_config"]
+    );
 }
 
 #[test]
@@ -50,20 +84,33 @@ fn the_other_services_get_only_fields_that_they_take() {
         "openrouter/openai/gpt-5.6-luna",
         &[("OPENROUTER_BASE_URL", "URL"), ("OPENROUTER_API_KEY", "k")],
     );
-    assert_eq!([&sent.body["model"], &sent.body["reasoning"]["effort"]], ["openai/gpt-5.6-luna", "none"]);
+    assert_eq!(
+        [&sent.body["model"], &sent.body["reasoning"]["effort"]],
+        ["openai/gpt-5.6-luna", "none"]
+    );
     assert_eq!(sent.body["plugins"][0]["enabled"], false);
-    let sent = sent_to("gemini/flash", &[("GEMINI_BASE_URL", "URL"), ("GEMINI_API_KEY", "k")]);
-    assert_eq!(fields(&sent), ["model", "messages", "response_format", "reasoning_effort"]);
+    let sent = sent_to(
+        "gemini/flash",
+        &[("GEMINI_BASE_URL", "URL"), ("GEMINI_API_KEY", "k")],
+    );
+    assert_eq!(
+        fields(&sent),
+        ["model", "messages", "response_format", "reasoning_effort"]
+    );
     let sent = sent_to("ollama/small", &[("OLLAMA_HOST", "URL")]);
     assert!(fields(&sent).contains(&"max_tokens") && !sent.head.contains("authorization"));
 }
 
 #[test]
 fn a_gateway_gets_its_own_key_and_headers() {
-    let (repo, server) = (Repo::new(&history(2, 1)), Server::new(|request| request.answer_all(NEW)));
-    repo.with("GATE", "gate-key")
-        .with("TEAM", "blue")
-        .ask(&server, "--api anthropic --api-key-env GATE --header X-Team=TEAM");
+    let (repo, server) = (
+        Repo::new(&history(2, 1)),
+        Server::new(|request| request.answer_all(NEW)),
+    );
+    repo.with("GATE", "gate-key").with("TEAM", "blue").ask(
+        &server,
+        "--api anthropic --api-key-env GATE --header X-Team=TEAM",
+    );
     for part in ["post /v1/messages", "x-api-key: gate-key", "x-team: blue"] {
         assert_has(&server.requests()[0].head, part);
     }
@@ -72,15 +119,20 @@ fn a_gateway_gets_its_own_key_and_headers() {
 #[test]
 fn a_field_that_the_model_refuses_is_dropped() {
     let server = Server::new(|request| {
-        match ["reasoning_effort", "response_format"].iter().find(|field| !request.body[field].is_null()) {
-            Some(field) => {
-                Reply::new(400, json!({"error": {"message": format!("Unsupported parameter: '{field}'")}}))
-            }
+        match ["reasoning_effort", "response_format"]
+            .iter()
+            .find(|field| !request.body[field].is_null())
+        {
+            Some(field) => Reply::new(
+                400,
+                json!({"error": {"message": format!("Unsupported parameter: '{field}'")}}),
+            ),
             None => request.answer_all(NEW),
         }
     });
-    let repo =
-        Repo::new(&history(2, 1)).with("OPENAI_BASE_URL", &server.url).with("OPENAI_API_KEY", "sk-one");
+    let repo = Repo::new(&history(2, 1))
+        .with("OPENAI_BASE_URL", &server.url)
+        .with("OPENAI_API_KEY", "sk-one");
     repo.run("--model openai/old");
     assert_eq!(repo.column("source", ""), ["llm"; 2]);
 }
@@ -94,10 +146,15 @@ fn a_reported_cost_is_shown() {
     });
     let repo = Repo::new(&history(2, 1));
     assert_has(
-        &repo.run(&format!("{} --batch-size 1", server.flags())).stdout,
+        &repo
+            .run(&format!("{} --batch-size 1", server.flags()))
+            .stdout,
         "2 requests, 2,400 tokens, $0.0250",
     );
-    assert_has(&repo.run("status").stdout, "Spent so far on test: 2 requests, 2,400 tokens, $0.0250");
+    assert_has(
+        &repo.run("status").stdout,
+        "Spent so far on test: 2 requests, 2,400 tokens, $0.0250",
+    );
 }
 
 #[test]
@@ -111,17 +168,29 @@ fn only_the_missing_commits_are_asked_again() {
     let repo = Repo::new(&history(4, 1));
     repo.ask(&server, "");
     let requests = server.requests();
-    assert_eq!((requests.len(), &requests[1].messages[..]), (2, &requests[0].messages[1..3]));
+    assert_eq!(
+        (requests.len(), &requests[1].messages[..]),
+        (2, &requests[0].messages[1..3])
+    );
     assert_eq!(repo.labels("")[&requests[0].messages[0]].0, MAINTENANCE);
 }
 
 #[test]
 fn after_five_bad_replies_no_label_is_made_up() {
-    let (repo, server) =
-        (Repo::new(&history(3, 1)), Server::new(|request| request.say("They look fine to me.")));
-    let summary: Value = repo.attempt(&format!("--json {}", server.flags())).exits(3).json();
+    let (repo, server) = (
+        Repo::new(&history(3, 1)),
+        Server::new(|request| request.say("They look fine to me.")),
+    );
+    let summary: Value = repo
+        .attempt(&format!("--json {}", server.flags()))
+        .exits(3)
+        .json();
     assert_eq!(
-        (server.request_count(), &summary["unanswered"], &summary["promise"]),
+        (
+            server.request_count(),
+            &summary["unanswered"],
+            &summary["promise"]
+        ),
         (5, &json!(3), &Value::Null)
     );
     assert_eq!(repo.column("source", ""), ["guess"; 3]);

@@ -9,13 +9,24 @@ fn report(repo: &Repo, line: &str) -> Value {
 }
 
 fn groups(repo: &Repo, line: &str) -> Vec<(String, f64)> {
-    let group =
-        |group: &Value| (group["name"].as_str().unwrap().to_owned(), group["commits"].as_f64().unwrap());
-    report(repo, line)["groups"].as_array().unwrap().iter().map(group).collect()
+    let group = |group: &Value| {
+        (
+            group["name"].as_str().unwrap().to_owned(),
+            group["commits"].as_f64().unwrap(),
+        )
+    };
+    report(repo, line)["groups"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(group)
+        .collect()
 }
 
 fn named<const N: usize>(groups: [(&str, f64); N]) -> Vec<(String, f64)> {
-    groups.map(|(name, commits)| (name.to_owned(), commits)).into()
+    groups
+        .map(|(name, commits)| (name.to_owned(), commits))
+        .into()
 }
 
 fn true_share(changes: &[Change]) -> f64 {
@@ -58,14 +69,25 @@ fn shares_have_an_interval_only_after_an_audit() {
 fn the_period_suits_the_history_and_partial_ones_are_marked() {
     let repo = Repo::new(&history(7000, 1));
     repo.run("-n 100");
-    assert_eq!(groups(&repo, ""), named([("2030-02", 11.0), ("2030-03", 62.0), ("2030-04", 27.0)]));
+    assert_eq!(
+        groups(&repo, ""),
+        named([("2030-02", 11.0), ("2030-03", 62.0), ("2030-04", 27.0)])
+    );
     let chart = repo.run("report").stdout;
-    assert!(chart.contains("2030-02*") && chart.contains("2030-03 "), "{chart}");
+    assert!(
+        chart.contains("2030-02*") && chart.contains("2030-03 "),
+        "{chart}"
+    );
     repo.run("");
-    assert_eq!([&report(&repo, "")["by"], &report(&repo, "-n 3000")["by"]], ["year", "quarter"]);
+    assert_eq!(
+        [&report(&repo, "")["by"], &report(&repo, "-n 3000")["by"]],
+        ["year", "quarter"]
+    );
     let sheet = repo.run("report --by year --format csv").stdout;
     assert!(
-        sheet.starts_with("year,label,commits,share,low,high,labelled,unlabelled\n2020,new development,"),
+        sheet.starts_with(
+            "year,label,commits,share,low,high,labelled,unlabelled\n2020,new development,"
+        ),
         "{sheet}"
     );
 }
@@ -74,7 +96,8 @@ fn the_period_suits_the_history_and_partial_ones_are_marked() {
 fn releases_go_by_ancestry_and_by_family() {
     let repo = Repo::new(&history(10, 1));
     repo.git("switch -qc early HEAD~9");
-    repo.with("GIT_COMMITTER_DATE", "1600000001 +0000").commit("Written early, merged late", &[]);
+    repo.with("GIT_COMMITTER_DATE", "1600000001 +0000")
+        .commit("Written early, merged late", &[]);
     repo.git("switch -q main");
     for (tag, back) in [
         ("1.0.0", 8),
@@ -88,12 +111,23 @@ fn releases_go_by_ancestry_and_by_family() {
     }
     repo.git("merge -q early");
     repo.run("");
-    assert_eq!(groups(&repo, "--by tag"), named([("1.0.0", 2.0), ("v1.1.0", 5.0), ("unreleased", 4.0)]));
+    assert_eq!(
+        groups(&repo, "--by tag"),
+        named([("1.0.0", 2.0), ("v1.1.0", 5.0), ("unreleased", 4.0)])
+    );
     assert_eq!(
         groups(&repo, "--tags ignore-*"),
-        named([("ignore-0.1", 3.0), ("ignore-0.2", 1.0), ("ignore-0.3", 1.0), ("unreleased", 6.0)])
+        named([
+            ("ignore-0.1", 3.0),
+            ("ignore-0.2", 1.0),
+            ("ignore-0.3", 1.0),
+            ("unreleased", 6.0)
+        ])
     );
-    assert_has(&repo.error("report --tags none-*"), "no tag of project matches");
+    assert_has(
+        &repo.error("report --tags none-*"),
+        "no tag of project matches",
+    );
 }
 
 #[test]
@@ -103,17 +137,36 @@ fn a_commit_is_split_between_its_directories() {
     repo.commit("Two", &["src/a"]);
     repo.commit("Three", &["README", "LICENSE"]);
     repo.run("");
-    assert_eq!(groups(&repo, "--by dir"), named([("src/", 1.5), ("(top level)", 1.0), ("docs/", 0.5)]));
+    assert_eq!(
+        groups(&repo, "--by dir"),
+        named([("src/", 1.5), ("(top level)", 1.0), ("docs/", 0.5)])
+    );
 }
 
 #[test]
 fn bots_are_labelled_but_left_out_of_shares() {
-    let by = |name: &str| Change { author: format!("{name} <a@example.com>"), ..Change::new(name) };
+    let by = |name: &str| Change {
+        author: format!("{name} <a@example.com>"),
+        ..Change::new(name)
+    };
     let repo = Repo::new(&["dependabot[bot]", "github-actions", "Renovate Bot", "Abbot"].map(by));
     assert_has(&repo.run("").stdout, "Shares leave out 3 commits by bots");
-    assert_eq!(repo.rows("").iter().filter(|row| row["bot"] == true).count(), 3);
+    assert_eq!(
+        repo.rows("")
+            .iter()
+            .filter(|row| row["bot"] == true)
+            .count(),
+        3
+    );
     let counted = |line| report(&repo, line)["overall"]["commits"].clone();
-    assert_eq!([counted(""), counted("--include-bots"), counted("--bots ^Abbot")], [1.0, 4.0, 3.0]);
+    assert_eq!(
+        [
+            counted(""),
+            counted("--include-bots"),
+            counted("--bots ^Abbot")
+        ],
+        [1.0, 4.0, 3.0]
+    );
     assert_eq!(repo.rows("--author dependabot[bot]").len(), 1);
 }
 
@@ -126,7 +179,11 @@ fn the_chart_fits_the_width_and_obeys_the_colour_settings() {
     for width in [40, 80, 150] {
         for line in ["report", "report --task kind --by author"] {
             let chart = repo.with("COLUMNS", &width.to_string()).run(line).stdout;
-            assert_eq!(chart.lines().map(console::measure_text_width).max(), Some(width), "{chart}");
+            assert_eq!(
+                chart.lines().map(console::measure_text_width).max(),
+                Some(width),
+                "{chart}"
+            );
             assert_lacks(&chart, "\u{1b}");
         }
     }
@@ -140,15 +197,31 @@ fn easy_commits_by_bots_do_not_dilute_the_audit_of_the_rest() {
     // The classifier is sure of these words, and wrong about a tenth of the people's.
     let change = |number: usize| {
         let (kind, author) = (
-            if number.is_multiple_of(40) { "feature" } else { "docs" },
-            if number.is_multiple_of(4) { "A" } else { "b[bot]" },
+            if number.is_multiple_of(40) {
+                "feature"
+            } else {
+                "docs"
+            },
+            if number.is_multiple_of(4) {
+                "A"
+            } else {
+                "b[bot]"
+            },
         );
         let message = format!("docs: fix typo {number}");
-        Change { kind: kind.to_owned(), author: format!("{author} <a@example.com>"), ..Change::new(&message) }
+        Change {
+            kind: kind.to_owned(),
+            author: format!("{author} <a@example.com>"),
+            ..Change::new(&message)
+        }
     };
     let changes: Vec<Change> = (0..4000).map(change).collect();
     let repo = Repo::new(&changes);
     repo.ask(&Server::knowing(&changes, Change::work), "--agreement 0.96");
-    assert!(interval(&report(&repo, "")["overall"]).contains(&0.1), "{}", report(&repo, "")["overall"]);
+    assert!(
+        interval(&report(&repo, "")["overall"]).contains(&0.1),
+        "{}",
+        report(&repo, "")["overall"]
+    );
     assert_has(&repo.run("report").stdout, "The LLM was test.");
 }

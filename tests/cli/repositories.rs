@@ -7,12 +7,21 @@ use crate::support::*;
 fn assert_reads_like_git(repo: &Repo) {
     repo.run("");
     let text = |row: &serde_json::Value| {
-        ["commit", "author", "subject"].map(|name| row[name].as_str().unwrap().to_owned()).join("|")
+        ["commit", "author", "subject"]
+            .map(|name| row[name].as_str().unwrap().to_owned())
+            .join("|")
     };
     let ours: Vec<String> = repo.rows("").iter().map(text).collect();
     // Git leaves the placeholder in where it cannot parse an author.
-    let expected = repo.git("--no-replace-objects log --no-merges --format=%H|%aN|%s").replace("%aN", "");
-    assert_eq!(ours, expected.lines().collect::<Vec<_>>(), "{}", repo.path.display());
+    let expected = repo
+        .git("--no-replace-objects log --no-merges --format=%H|%aN|%s")
+        .replace("%aN", "");
+    assert_eq!(
+        ours,
+        expected.lines().collect::<Vec<_>>(),
+        "{}",
+        repo.path.display()
+    );
 }
 
 fn with_files() -> Repo {
@@ -35,8 +44,18 @@ fn clones_of_every_kind() {
     ] {
         assert_reads_like_git(&origin.clone_as(name, flags));
     }
-    assert_has(&origin.sandbox.folder("blobless").run("report --by dir").stdout, "src/");
-    assert_has(&origin.sandbox.folder("treeless").error("report --by dir"), "a treeless clone needs");
+    assert_has(
+        &origin
+            .sandbox
+            .folder("blobless")
+            .run("report --by dir")
+            .stdout,
+        "src/",
+    );
+    assert_has(
+        &origin.sandbox.folder("treeless").error("report --by dir"),
+        "a treeless clone needs",
+    );
     origin.git("clone -q --shared . ../borrower");
     assert_reads_like_git(&origin.sandbox.folder("borrower"));
 }
@@ -44,7 +63,10 @@ fn clones_of_every_kind() {
 #[test]
 fn newer_formats() {
     let sandbox = Sandbox::new();
-    for (name, flag) in [("sha256", "--object-format=sha256"), ("reftable", "--ref-format=reftable")] {
+    for (name, flag) in [
+        ("sha256", "--object-format=sha256"),
+        ("reftable", "--ref-format=reftable"),
+    ] {
         let repo = sandbox.folder(name);
         repo.git(&format!("init -q -b main {flag}"));
         repo.add(&history(3, 1));
@@ -54,7 +76,11 @@ fn newer_formats() {
         repo.forget();
         assert_has(&repo.run("import --notes").stdout, "Imported 3 labels");
     }
-    for extension in ["worktreeConfig true", "partialClone origin", "compatObjectFormat sha256"] {
+    for extension in [
+        "worktreeConfig true",
+        "partialClone origin",
+        "compatObjectFormat sha256",
+    ] {
         let repo = with_files();
         repo.git("config core.repositoryFormatVersion 1");
         repo.git(&format!("config extensions.{extension}"));
@@ -71,7 +97,9 @@ fn worktrees_share_a_store_and_submodules_have_their_own() {
     let outer = repo.sandbox.repo("outer", &history(1, 1));
     outer.git("-c protocol.file.allow=always submodule add -q ../project inner");
     assert_reads_like_git(&repo.sandbox.folder("outer/inner"));
-    assert!(outer.path.join(".git/modules/inner/label-commits").is_dir() && !outer.store().exists());
+    assert!(
+        outer.path.join(".git/modules/inner/label-commits").is_dir() && !outer.store().exists()
+    );
 }
 
 #[test]
@@ -124,7 +152,8 @@ fn another_owners_repository_needs_safe_directory() {
 #[test]
 fn malformed_commits_and_declared_encodings_read_as_in_git_log() {
     let repo = Repo::new(&history(1, 1));
-    let normal = "author A <a@example.com> 1700000000 +0100\ncommitter A <a@example.com> 1700000000 +0100\n";
+    let normal =
+        "author A <a@example.com> 1700000000 +0100\ncommitter A <a@example.com> 1700000000 +0100\n";
     let cases: [(&str, &[u8]); 11] = [
         (normal, b"encoding ISO-8859-1\n\ncaf\xe9\n"),
         (normal, b"encoding Shift_JIS\n\n\x93\xfa\x96\x7b\n"),
@@ -133,8 +162,14 @@ fn malformed_commits_and_declared_encodings_read_as_in_git_log() {
         (normal, b"\n"),
         (normal, b"\nTwo\r\nlines\r\n\r\nBody\r\n"),
         (normal, b"\nBefore\0after\n"),
-        ("author A <> 1 +0000\ncommitter A <> -5 +9999\n", b"\nEmpty address\n"),
-        ("author nobody 1 +0000\ncommitter nobody 1 +0000\n", b"\nNo brackets\n"),
+        (
+            "author A <> 1 +0000\ncommitter A <> -5 +9999\n",
+            b"\nEmpty address\n",
+        ),
+        (
+            "author nobody 1 +0000\ncommitter nobody 1 +0000\n",
+            b"\nNo brackets\n",
+        ),
         ("committer A <a@example.com> 1 +0000\n", b"\nNo author\n"),
         (
             "author A <a@example.com> 99999999999999999999999 +0000\ncommitter A <a@example.com> 99999999999999 +0000\n",
@@ -148,22 +183,33 @@ fn malformed_commits_and_declared_encodings_read_as_in_git_log() {
             repo.git("rev-parse HEAD")
         );
         let id = repo
-            .try_git("hash-object -t commit -w --literally --stdin", &[head.as_bytes(), rest].concat())
+            .try_git(
+                "hash-object -t commit -w --literally --stdin",
+                &[head.as_bytes(), rest].concat(),
+            )
             .exits(0)
             .stdout;
         repo.git(&format!("update-ref HEAD {id}"));
     }
     assert_reads_like_git(&repo);
-    for command in
-        ["report", "report --by author", "report --html page.html --with-commits", "log", "explain", "notes"]
-    {
+    for command in [
+        "report",
+        "report --by author",
+        "report --html page.html --with-commits",
+        "log",
+        "explain",
+        "notes",
+    ] {
         repo.run(command);
     }
 }
 
 #[test]
 fn the_mailmap_joins_one_persons_addresses() {
-    let by = |author: &str| Change { author: author.to_owned(), ..Change::new(author) };
+    let by = |author: &str| Change {
+        author: author.to_owned(),
+        ..Change::new(author)
+    };
     let repo = Repo::new(&[by("Author 1 <one@example.com>"), by("a1 <OLD@Example.com>")]);
     repo.write(".mailmap", "Author 1 <one@example.com> <old@example.com>\n");
     assert_reads_like_git(&repo);

@@ -21,7 +21,10 @@ fn tangle() -> Repo {
             let first = random.usize(number.saturating_sub(4).max(1)..number);
             stream += &format!("from :{first}\n");
             if first > 1 && random.u8(..4) == 0 {
-                stream += &format!("merge :{}\n", random.usize(first.saturating_sub(6).max(1)..first));
+                stream += &format!(
+                    "merge :{}\n",
+                    random.usize(first.saturating_sub(6).max(1)..first)
+                );
             }
         }
         stream += &format!(
@@ -30,7 +33,8 @@ fn tangle() -> Repo {
         );
     }
     let repo = Repo::new(&[]);
-    repo.try_git("fast-import --quiet", stream.as_bytes()).exits(0);
+    repo.try_git("fast-import --quiet", stream.as_bytes())
+        .exits(0);
     repo.git("tag -a v1 -m v1 main~12");
     repo
 }
@@ -69,18 +73,25 @@ fn selections_match_git_rev_list() {
             );
         }
     }
-    assert!(repo.column("author", "--exclude-author 'Author 1'").iter().all(|author| author == "Author 2"));
+    assert!(
+        repo.column("author", "--exclude-author 'Author 1'")
+            .iter()
+            .all(|author| author == "Author 2")
+    );
 }
 
 #[test]
 fn a_bare_date_means_the_whole_day() {
     let midnight = 1_709_251_200;
-    let repo = Repo::new(
-        &[-1, 0, 86_399, 86_400]
-            .map(|after| Change { seconds: midnight + after, ..Change::new(&format!("At {after}")) }),
-    );
+    let repo = Repo::new(&[-1, 0, 86_399, 86_400].map(|after| Change {
+        seconds: midnight + after,
+        ..Change::new(&format!("At {after}"))
+    }));
     repo.run("");
-    assert_eq!(repo.column("subject", "--since 2024-03-01 --until 2024-03-01"), ["At 86399", "At 0"]);
+    assert_eq!(
+        repo.column("subject", "--since 2024-03-01 --until 2024-03-01"),
+        ["At 86399", "At 0"]
+    );
     assert_eq!(repo.column("subject", "--until 2024-02"), ["At -1"]);
     assert_eq!(
         [
@@ -111,22 +122,33 @@ fn a_sample_is_repeatable_and_survives_growth() {
 
 #[test]
 fn a_merge_is_known_by_its_parents_and_stands_for_its_branch() {
-    let (repo, server) =
-        (Repo::new(&[Change::new("Merge the two lists")]), Server::new(|request| request.answer_all(NEW)));
+    let (repo, server) = (
+        Repo::new(&[Change::new("Merge the two lists")]),
+        Server::new(|request| request.answer_all(NEW)),
+    );
     repo.git("switch -qc topic");
     repo.commit("Add export", &[]);
     repo.commit("fixup! Add export", &[]);
     repo.git("switch -q main");
     repo.git("merge -q --no-ff topic -m 'Pull request #7'");
     repo.run("");
-    assert_eq!(repo.column("subject", ""), ["fixup! Add export", "Add export", "Merge the two lists"]);
+    assert_eq!(
+        repo.column("subject", ""),
+        ["fixup! Add export", "Add export", "Merge the two lists"]
+    );
     repo.ask(&server, "--first-parent -n 1");
-    assert_eq!(server.asked(), ["Pull request #7\n\n* Add export\n* fixup! Add export"]);
+    assert_eq!(
+        server.asked(),
+        ["Pull request #7\n\n* Add export\n* fixup! Add export"]
+    );
 }
 
 #[test]
 fn a_squash_is_one_commit_and_is_sent_without_its_authors() {
-    let (repo, server) = (Repo::new(&history(1, 1)), Server::new(|request| request.answer_all(NEW)));
+    let (repo, server) = (
+        Repo::new(&history(1, 1)),
+        Server::new(|request| request.answer_all(NEW)),
+    );
     repo.git("switch -qc topic");
     repo.commit("feat: add export", &["a"]);
     repo.commit("chore: bump x\n\nsome-key:\n- item", &["b"]);

@@ -13,13 +13,18 @@ use crate::support::*;
 
 fn error(details: Value) -> Value {
     let mut error = json!({"message": "the service's own words"});
-    error.as_object_mut().unwrap().extend(details.as_object().unwrap().clone());
+    error
+        .as_object_mut()
+        .unwrap()
+        .extend(details.as_object().unwrap().clone());
     json!({"error": error})
 }
 
 fn gemini_quota(period: &str) -> Value {
     let details = json!([{"violations": [{"quotaId": format!("GenerateRequests{period}PerProject")}]}, {"retryDelay": "0.01s"}]);
-    json!([error(json!({"code": 429, "status": "RESOURCE_EXHAUSTED", "details": details}))])
+    json!([error(
+        json!({"code": 429, "status": "RESOURCE_EXHAUSTED", "details": details})
+    )])
 }
 
 #[test]
@@ -33,7 +38,10 @@ fn temporary_failures_are_retried() {
         (500, json!("not an object")),
         (503, error(json!({}))),
         (529, error(json!({"type": "overloaded_error"}))),
-        (402, error(json!({"metadata": {"limit_source": "openrouter_in_flight_budget"}}))),
+        (
+            402,
+            error(json!({"metadata": {"limit_source": "openrouter_in_flight_budget"}})),
+        ),
         (200, error(json!({"code": 502}))),
         (
             200,
@@ -43,7 +51,10 @@ fn temporary_failures_are_retried() {
             200,
             json!({"stop_reason": "schema_enforcement_failed", "content": [{"type": "text", "text": "{\"1\": \"maintenance\"}"}]}),
         ),
-        (200, json!({"choices": [{"finish_reason": "stop", "message": {"content": ""}}]})),
+        (
+            200,
+            json!({"choices": [{"finish_reason": "stop", "message": {"content": ""}}]}),
+        ),
         (0, Value::Null),
     ] {
         let case = format!("{status} {body}");
@@ -53,7 +64,11 @@ fn temporary_failures_are_retried() {
         });
         let repo = Repo::new(&history(2, 1));
         repo.ask(&server, "");
-        assert_eq!((repo.column("label", ""), server.asked().len()), (vec![NEW.to_owned(); 2], 4), "{case}");
+        assert_eq!(
+            (repo.column("label", ""), server.asked().len()),
+            (vec![NEW.to_owned(); 2], 4),
+            "{case}"
+        );
     }
 }
 
@@ -61,20 +76,48 @@ fn temporary_failures_are_retried() {
 fn permanent_failures_stop_the_run_at_once() {
     let repo = Repo::new(&history(200, 1));
     for (status, body, advice) in [
-        (401, error(json!({"code": "invalid_api_key"})), "wants a key"),
+        (
+            401,
+            error(json!({"code": "invalid_api_key"})),
+            "wants a key",
+        ),
         (403, error(json!({"code": 403})), "wants a key"),
-        (400, json!([error(json!({"details": [{"reason": "API_KEY_INVALID"}]}))]), "wants a key"),
-        (404, error(json!({"code": "model_not_found"})), "Check the model's name"),
+        (
+            400,
+            json!([error(json!({"details": [{"reason": "API_KEY_INVALID"}]}))]),
+            "wants a key",
+        ),
+        (
+            404,
+            error(json!({"code": "model_not_found"})),
+            "Check the model's name",
+        ),
         (
             429,
             error(json!({"type": "insufficient_quota", "code": "project_spend_limit_exceeded"})),
             "out of credit",
         ),
-        (429, error(json!({"code": "billing_not_active"})), "out of credit"),
-        (429, error(json!({"details": {"error_code": "enforced_spend_limit_reached"}})), "out of credit"),
+        (
+            429,
+            error(json!({"code": "billing_not_active"})),
+            "out of credit",
+        ),
+        (
+            429,
+            error(json!({"details": {"error_code": "enforced_spend_limit_reached"}})),
+            "out of credit",
+        ),
         (429, gemini_quota("PerDay"), "out of credit"),
-        (402, error(json!({"type": "billing_error"})), "out of credit"),
-        (400, error(json!({"reason": "Your credit balance is too low"})), "out of credit"),
+        (
+            402,
+            error(json!({"type": "billing_error"})),
+            "out of credit",
+        ),
+        (
+            400,
+            error(json!({"reason": "Your credit balance is too low"})),
+            "out of credit",
+        ),
         (200, error(json!({"code": 402})), "out of credit"),
     ] {
         let server = Server::new(move |_| Reply::new(status, &body));
@@ -102,17 +145,34 @@ fn a_batch_is_split_until_the_one_commit_is_found() {
         (400, error(json!({"code": "content_filter"}))),
         (400, error(json!({"type": "exceed_context_size_error"}))),
         (403, error(json!({"metadata": {"reasons": ["violence"]}}))),
-        (200, error(json!({"code": 502, "metadata": {"error_type": "content_policy_violation"}}))),
+        (
+            200,
+            error(json!({"code": 502, "metadata": {"error_type": "content_policy_violation"}})),
+        ),
         (413, error(json!({}))),
     ] {
         let case = format!("{status} {body}");
         let server = Server::new(move |request| {
-            if request.mentions("poison") { Reply::new(status, &body) } else { request.answer_all(NEW) }
+            if request.mentions("poison") {
+                Reply::new(status, &body)
+            } else {
+                request.answer_all(NEW)
+            }
         });
         let repo = Repo::new(&[history(15, 1), vec![Change::new("poison")]].concat());
         let said = repo.attempt(&server.flags()).exits(3).stdout;
-        assert_has(&said, &format!("Got no answer for 1 commit ({})", repo.git("rev-parse --short=10 HEAD")));
-        assert_eq!(repo.column("source", ""), [vec!["guess"], vec!["llm"; 15]].concat(), "{case}");
+        assert_has(
+            &said,
+            &format!(
+                "Got no answer for 1 commit ({})",
+                repo.git("rev-parse --short=10 HEAD")
+            ),
+        );
+        assert_eq!(
+            repo.column("source", ""),
+            [vec!["guess"], vec!["llm"; 15]].concat(),
+            "{case}"
+        );
         assert_eq!(server.request_count(), 1 + 2 * 4, "{case}");
     }
 }
@@ -120,20 +180,34 @@ fn a_batch_is_split_until_the_one_commit_is_found() {
 #[test]
 fn the_servers_hints_decide_whether_to_wait() {
     let repo = Repo::new(&history(1, 1));
-    let next_year = httpdate::fmt_http_date(std::time::SystemTime::now() + Duration::from_secs(365 * 86_400));
-    for (name, value) in
-        [("retry-after", "4000.5"), ("retry-after-ms", "4000000"), ("retry-after", &next_year)]
-    {
+    let next_year =
+        httpdate::fmt_http_date(std::time::SystemTime::now() + Duration::from_secs(365 * 86_400));
+    for (name, value) in [
+        ("retry-after", "4000.5"),
+        ("retry-after-ms", "4000000"),
+        ("retry-after", &next_year),
+    ] {
         let value = value.to_owned();
         let server = Server::new(move |_| Reply::new(429, error(json!({}))).header(name, &value));
         assert_has(&repo.error(&server.flags()), "asks for a wait of");
     }
-    let server = Server::new(|_| Reply::new(500, error(json!({}))).header("x-should-retry", "false"));
+    let server =
+        Server::new(|_| Reply::new(500, error(json!({}))).header("x-should-retry", "false"));
     repo.error(&server.flags());
     assert_eq!(server.request_count(), 1);
-    let retry = || Reply::new(400, "").header("x-should-retry", "true").header("retry-after", "0");
+    let retry = || {
+        Reply::new(400, "")
+            .header("x-should-retry", "true")
+            .header("retry-after", "0")
+    };
     repo.ask(
-        &Server::new(move |request| if request.number == 0 { retry() } else { request.answer_all(NEW) }),
+        &Server::new(move |request| {
+            if request.number == 0 {
+                retry()
+            } else {
+                request.answer_all(NEW)
+            }
+        }),
         "",
     );
 }
@@ -167,7 +241,13 @@ fn faults_do_not_change_the_labels() {
         0 => Reply::hang_up(),
         2 => Reply::new(429, "").header("retry-after", "0"),
         4 => request.say("No idea."),
-        6 => request.say(&request.labels(&label_of).to_string().replace("\"1\":", "\"0\":").to_uppercase()),
+        6 => request.say(
+            &request
+                .labels(&label_of)
+                .to_string()
+                .replace("\"1\":", "\"0\":")
+                .to_uppercase(),
+        ),
         _ => request.answer(&label_of),
     });
     repo.ask(&faulty, "--jobs 1");
@@ -180,8 +260,10 @@ fn a_service_that_goes_down_leaves_guesses_and_no_promise() {
         0 => request.answer_all(NEW),
         _ => Reply::new(503, error(json!({}))).header("retry-after", "0"),
     });
-    let summary =
-        Repo::new(&history(2000, 1)).attempt(&format!("--json {} --jobs 1", server.flags())).exits(3).json();
+    let summary = Repo::new(&history(2000, 1))
+        .attempt(&format!("--json {} --jobs 1", server.flags()))
+        .exits(3)
+        .json();
     assert!(summary["promise"].is_null() && summary["sources"]["classifier"].is_null());
     assert!(server.request_count() < 30 && summary["sources"]["llm"].as_u64() > Some(0));
 }
@@ -191,7 +273,9 @@ fn a_prompt_that_ollama_shortened_is_not_believed() {
     let server = Server::new(|request| {
         let is_shortened = request.messages.len() > 2;
         let mut body = request.completion(
-            &request.labels(|_| if is_shortened { MAINTENANCE } else { NEW }.to_owned()).to_string(),
+            &request
+                .labels(|_| if is_shortened { MAINTENANCE } else { NEW }.to_owned())
+                .to_string(),
         );
         if is_shortened {
             body["usage"]["prompt_tokens"] = json!(50);
@@ -212,7 +296,10 @@ fn a_reply_has_a_deadline_and_a_size_limit() {
     );
 
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let flags = format!("--model test --base-url http://{} --timeout 1", listener.local_addr().unwrap());
+    let flags = format!(
+        "--model test --base-url http://{} --timeout 1",
+        listener.local_addr().unwrap()
+    );
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             let _ = stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n");
@@ -237,23 +324,40 @@ fn the_usual_proxy_variables_apply_but_not_to_loopback() {
 #[cfg(target_os = "linux")]
 fn a_certificate_must_be_one_that_the_system_trusts() {
     let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let config =
-        rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
-            .with_safe_default_protocol_versions()
-            .unwrap()
-            .with_no_client_auth();
+    let config = rustls::ServerConfig::builder_with_provider(
+        rustls::crypto::aws_lc_rs::default_provider().into(),
+    )
+    .with_safe_default_protocol_versions()
+    .unwrap()
+    .with_no_client_auth();
     let config = Arc::new(
-        config.with_single_cert(vec![identity.cert.der().clone()], identity.signing_key.into()).unwrap(),
+        config
+            .with_single_cert(
+                vec![identity.cert.der().clone()],
+                identity.signing_key.into(),
+            )
+            .unwrap(),
     );
     let secure = move |stream| {
-        Ok(rustls::StreamOwned::new(rustls::ServerConnection::new(config.clone()).unwrap(), stream))
+        Ok(rustls::StreamOwned::new(
+            rustls::ServerConnection::new(config.clone()).unwrap(),
+            stream,
+        ))
     };
     let server = Server::wrapped(|request| request.answer_all(NEW), secure);
-    let (repo, flags) = (Repo::new(&history(1, 1)), server.flags().replace("http:", "https:"));
+    let (repo, flags) = (
+        Repo::new(&history(1, 1)),
+        server.flags().replace("http:", "https:"),
+    );
     assert_has(&repo.error(&flags), "certificate");
     assert_eq!(server.request_count(), 0);
-    repo.with("SSL_CERT_FILE", repo.write("authority.pem", identity.cert.pem()).to_str().unwrap())
-        .run(&flags);
+    repo.with(
+        "SSL_CERT_FILE",
+        repo.write("authority.pem", identity.cert.pem())
+            .to_str()
+            .unwrap(),
+    )
+    .run(&flags);
     assert_eq!(server.request_count(), 1);
 }
 

@@ -5,7 +5,10 @@ use crate::support::*;
 /// Puts the ids of the two newest commits in place of `{a}` and `{b}`, or short ones for `{A}` and `{B}`.
 fn filled(repo: &Repo, text: &str) -> String {
     let [a, b] = ["HEAD", "HEAD~1"].map(|revision| repo.git(&format!("rev-parse {revision}")));
-    text.replace("{a}", &a).replace("{b}", &b).replace("{A}", &a[..8].to_uppercase()).replace("{B}", &b[..7])
+    text.replace("{a}", &a)
+        .replace("{b}", &b)
+        .replace("{A}", &a[..8].to_uppercase())
+        .replace("{B}", &b[..7])
 }
 
 #[test]
@@ -25,15 +28,32 @@ fn every_spelling_gives_the_same_labels() {
     ]
     .map(|text| filled(&repo, text).into_bytes())
     .into();
-    files.push(format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect());
     files.push(
-        [filled(&repo, "hash,label,note\n{b},maintenance\n{a},new development,caf").as_bytes(), b"\xe9"]
-            .concat(),
+        format!("\u{feff}{clean}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
+    );
+    files.push(
+        [
+            filled(
+                &repo,
+                "hash,label,note\n{b},maintenance\n{a},new development,caf",
+            )
+            .as_bytes(),
+            b"\xe9",
+        ]
+        .concat(),
     );
     for file in files {
         repo.write("labels.txt", &file);
         let said = repo.attempt("import labels.txt --source person").both();
-        assert_eq!(repo.column("label", ""), [NEW, MAINTENANCE], "{said}{}", String::from_utf8_lossy(&file));
+        assert_eq!(
+            repo.column("label", ""),
+            [NEW, MAINTENANCE],
+            "{said}{}",
+            String::from_utf8_lossy(&file)
+        );
         repo.forget();
     }
 }
@@ -41,16 +61,30 @@ fn every_spelling_gives_the_same_labels() {
 #[test]
 fn an_unclear_file_names_the_line_and_imports_nothing() {
     let repo = Repo::new(&history(1500, 1));
-    let mut ids: Vec<String> = repo.git("rev-list HEAD").lines().map(str::to_owned).collect();
+    let mut ids: Vec<String> = repo
+        .git("rev-list HEAD")
+        .lines()
+        .map(str::to_owned)
+        .collect();
     ids.sort();
-    let ambiguous =
-        &ids.windows(2).find(|pair| pair[0][..4] == pair[1][..4] && pair[0].starts_with('a')).unwrap()[0]
-            [..4];
-    let numeric = ids.iter().find(|id| id.starts_with('0') && id[..7].parse::<u32>().is_ok()).unwrap()[..7]
+    let ambiguous = &ids
+        .windows(2)
+        .find(|pair| pair[0][..4] == pair[1][..4] && pair[0].starts_with('a'))
+        .unwrap()[0][..4];
+    let numeric = ids
+        .iter()
+        .find(|id| id.starts_with('0') && id[..7].parse::<u32>().is_ok())
+        .unwrap()[..7]
         .trim_start_matches('0');
     for (row, cause) in [
-        ("1.23457E+11,maintenance", "line 4: the hash '1.23457E+11' was turned into a number"),
-        ("\"4,5E+67\",maintenance", "line 4: the hash '4,5E+67' was turned into a number"),
+        (
+            "1.23457E+11,maintenance",
+            "line 4: the hash '1.23457E+11' was turned into a number",
+        ),
+        (
+            "\"4,5E+67\",maintenance",
+            "line 4: the hash '4,5E+67' was turned into a number",
+        ),
         ("123457000000,maintenance", "was turned into a number"),
         (&format!("{numeric},maintenance"), "lost its leading zeros"),
         (&format!("{ambiguous},maintenance"), "is ambiguous"),
@@ -58,11 +92,17 @@ fn an_unclear_file_names_the_line_and_imports_nothing() {
         ("{a},maintenance", "but 'new development' on line 2"),
         (",maintenance", "line 4: the row has a label but no hash"),
         ("HEAD,maintenance", "line 4: 'HEAD' is not a commit's hash"),
-        ("{b},maintenance,\"a note\n{a},maintenance", "line 4: a quotation mark is not closed"),
+        (
+            "{b},maintenance,\"a note\n{a},maintenance",
+            "line 4: a quotation mark is not closed",
+        ),
     ] {
         repo.write(
             "labels.csv",
-            filled(&repo, &format!("hash,label\r\n{{a}},new development\r\n\r\n{row}\r\n")),
+            filled(
+                &repo,
+                &format!("hash,label\r\n{{a}},new development\r\n\r\n{row}\r\n"),
+            ),
         );
         assert_has(&repo.error("import labels.csv --source llm"), cause);
     }
@@ -70,7 +110,10 @@ fn an_unclear_file_names_the_line_and_imports_nothing() {
         ("{a},maintenance", "pass --source"),
         ("a,b\n1,2", "found no header"),
         ("", "the file is empty"),
-        ("hash,label,source,confidence\n{a},new,guess,n/a", "needs its `confidence`"),
+        (
+            "hash,label,source,confidence\n{a},new,guess,n/a",
+            "needs its `confidence`",
+        ),
         ("hash,label,Label\n", "two columns"),
         ("[{\"commit\": 1}]", "line 1"),
     ] {
@@ -87,7 +130,10 @@ fn foreign_hashes_are_counted_and_an_llms_labels_are_not_asked_again() {
         "labels.csv",
         filled(
             &repo,
-            &format!("{{a}},maintenance\n{},maintenance\nabcdef1,maintenance\n{{b}},\n", "f".repeat(40)),
+            &format!(
+                "{{a}},maintenance\n{},maintenance\nabcdef1,maintenance\n{{b}},\n",
+                "f".repeat(40)
+            ),
         ),
     );
     let said = repo.run("import labels.csv --source llm").stdout;
@@ -95,5 +141,8 @@ fn foreign_hashes_are_counted_and_an_llms_labels_are_not_asked_again() {
         &said,
         "Imported 1 label for the task 'work'. Skipped 2 rows whose commits are from other repositories. Skipped 1 row with no label.",
     );
-    assert_eq!(repo.ask(&Server::new(|request| request.answer_all(NEW)), "")["asked"], 2);
+    assert_eq!(
+        repo.ask(&Server::new(|request| request.answer_all(NEW)), "")["asked"],
+        2
+    );
 }

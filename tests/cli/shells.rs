@@ -20,8 +20,12 @@ fn prepared(shell: &str, folder: &str, file: &str) -> Repo {
     repo.git("branch topic/search");
     repo.git("tag v1.0.0");
     let script = repo.run(&format!("completions {shell}")).stdout;
-    let kept = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("completions")).unwrap();
-    assert!(kept.flatten().any(|entry| std::fs::read_to_string(entry.path()).unwrap() == script));
+    let kept =
+        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("completions")).unwrap();
+    assert!(
+        kept.flatten()
+            .any(|entry| std::fs::read_to_string(entry.path()).unwrap() == script)
+    );
     assert_has(&script, &format!("~/{folder}/{file}"));
     repo.write(&format!("../{folder}/{file}"), script);
     repo
@@ -32,10 +36,16 @@ fn assert_completes(repo: &Repo, shell: &str, setup: &str, cases: &[(&str, &str)
     let mut command = repo.command(shell);
     command.env("TERM", "dumb");
     let mut session = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
-    session.send_line(&format!("{setup}; echo re''ady")).unwrap();
+    session
+        .send_line(&format!("{setup}; echo re''ady"))
+        .unwrap();
     session.exp_string("ready").unwrap();
     for (typed, completed) in cases {
-        session.send_line(&format!("git label-commits {typed}\t\u{1}echo go''t \u{5} en''d")).unwrap();
+        session
+            .send_line(&format!(
+                "git label-commits {typed}\t\u{1}echo go''t \u{5} en''d"
+            ))
+            .unwrap();
         session.exp_string("got git label-commits ").unwrap();
         assert_eq!(session.exp_string("end").unwrap().trim(), *completed);
     }
@@ -44,11 +54,26 @@ fn assert_completes(repo: &Repo, shell: &str, setup: &str, cases: &[(&str, &str)
 
 #[test]
 fn bash_completes_through_gits_completion() {
-    let repo = prepared("bash", ".local/share/bash-completion/completions", "git-label-commits");
+    let repo = prepared(
+        "bash",
+        ".local/share/bash-completion/completions",
+        "git-label-commits",
+    );
     repo.git("branch odd$(false);name");
-    let cases =
-        [&CASES[..], &[("odd", "odd$(false);name"), ("report --by=qu", "report --by=quarter")]].concat();
-    assert_completes(&repo, "bash", "source /usr/share/bash-completion/bash_completion", &cases);
+    let cases = [
+        &CASES[..],
+        &[
+            ("odd", "odd$(false);name"),
+            ("report --by=qu", "report --by=quarter"),
+        ],
+    ]
+    .concat();
+    assert_completes(
+        &repo,
+        "bash",
+        "source /usr/share/bash-completion/bash_completion",
+        &cases,
+    );
 }
 
 #[test]
@@ -73,7 +98,11 @@ fn fish_completes_through_gits_completion() {
             .output()
             .unwrap();
         let candidates = Outcome::from(output).exits(0).stdout;
-        assert_eq!(candidates.split(['\t', '\n']).next(), completed.rsplit(' ').next(), "{candidates}");
+        assert_eq!(
+            candidates.split(['\t', '\n']).next(),
+            completed.rsplit(' ').next(),
+            "{candidates}"
+        );
     }
 }
 
@@ -81,14 +110,32 @@ fn fish_completes_through_gits_completion() {
 fn the_manual_is_installed_where_git_help_finds_it() {
     let repo = Repo::new(&[]);
     let bin = repo.sandbox.folder("prefix/bin");
-    assert!(bin.command("cp").args([BINARY, "."]).status().unwrap().success());
-    let repo = repo.with("PATH", &format!("{}:{}", bin.path.display(), std::env::var("PATH").unwrap()));
+    assert!(
+        bin.command("cp")
+            .args([BINARY, "."])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let repo = repo.with(
+        "PATH",
+        &format!("{}:{}", bin.path.display(), std::env::var("PATH").unwrap()),
+    );
     repo.run("man --install");
-    assert!(bin.path.join("../share/man/man1/git-label-commits-report.1").exists());
+    assert!(
+        bin.path
+            .join("../share/man/man1/git-label-commits-report.1")
+            .exists()
+    );
     assert_has(&repo.run("--help").stdout, "header");
     let short = repo.run("-h").stdout;
     assert!(
-        short.lines().count() < 70 && short.rsplit("\n\n").next().unwrap().starts_with("Examples:"),
+        short.lines().count() < 70
+            && short
+                .rsplit("\n\n")
+                .next()
+                .unwrap()
+                .starts_with("Examples:"),
         "{short}"
     );
 }

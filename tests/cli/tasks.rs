@@ -3,7 +3,11 @@
 use crate::support::*;
 
 fn bugfix(change: &Change) -> &str {
-    if change.kind == "fix" { "bugfix" } else { "not a bugfix" }
+    if change.kind == "fix" {
+        "bugfix"
+    } else {
+        "not a bugfix"
+    }
 }
 
 fn answering(label: &'static str) -> Server {
@@ -12,19 +16,33 @@ fn answering(label: &'static str) -> Server {
 
 #[test]
 fn a_task_is_found_by_path_in_the_repository_or_among_the_users() {
-    let (repo, server) = (Repo::new(&[]).with("XDG_CONFIG_HOME", ""), answering("bugfix"));
+    let (repo, server) = (
+        Repo::new(&[]).with("XDG_CONFIG_HOME", ""),
+        answering("bugfix"),
+    );
     repo.write(".label-commits/shared.toml", BUGFIX_TASK);
     repo.git("add .");
     repo.commit("Start", &[]);
     repo.write("../elsewhere.toml", BUGFIX_TASK);
     let missing = repo.error("--task own");
     repo.write(missing.trim().rsplit(" or ").next().unwrap(), BUGFIX_TASK);
-    for (name, task) in [("shared", "shared"), ("../elsewhere.toml", "elsewhere"), ("own", "own")] {
+    for (name, task) in [
+        ("shared", "shared"),
+        ("../elsewhere.toml", "elsewhere"),
+        ("own", "own"),
+    ] {
         assert_eq!(repo.ask(&server, &format!("--task {name}"))["task"], task);
     }
     assert_eq!(server.request_count(), 1);
-    assert_eq!(repo.clone_as("bare.git", "--bare").ask(&server, "--task shared")["commits"], 1);
-    assert_has(&repo.run("status").stdout, "Other tasks here: shared, elsewhere, own");
+    assert_eq!(
+        repo.clone_as("bare.git", "--bare")
+            .ask(&server, "--task shared")["commits"],
+        1
+    );
+    assert_has(
+        &repo.run("status").stdout,
+        "Other tasks here: shared, elsewhere, own",
+    );
 }
 
 #[test]
@@ -33,12 +51,18 @@ fn editing_a_definition_serves_no_old_answer_and_loses_none() {
     repo.write("task.toml", BUGFIX_TASK);
     repo.ask(&answering("bugfix"), "--task task.toml");
     repo.run("set HEAD bug --task task.toml");
-    repo.write("task.toml", format!("instructions = 'Our own words.'\n{BUGFIX_TASK}"));
+    repo.write(
+        "task.toml",
+        format!("instructions = 'Our own words.'\n{BUGFIX_TASK}"),
+    );
     assert_eq!(repo.column("source", "--task task.toml"), ["person"]);
     let server = answering("not a bugfix");
     assert_eq!(repo.ask(&server, "--task task.toml")["asked"], 2);
     assert!(
-        server.requests()[0].body["messages"][0]["content"].as_str().unwrap().starts_with("Our own words.\n")
+        server.requests()[0].body["messages"][0]["content"]
+            .as_str()
+            .unwrap()
+            .starts_with("Our own words.\n")
     );
     // The first definition again, as a Windows editor saves it.
     let saved: Vec<u8> = format!("\u{feff}{}", BUGFIX_TASK.replace('\n', " \r\n"))
@@ -52,15 +76,23 @@ fn editing_a_definition_serves_no_old_answer_and_loses_none() {
 
 #[test]
 fn rules_need_no_question_and_follow_edits() {
-    let by_bot = Change { author: "helper[bot] <bot@example.com>".to_owned(), ..Change::new("Bump x") };
-    let (repo, server) =
-        (Repo::new(&[Change::new("fix: x"), by_bot, Change::new("Hmm")]), answering("not a bugfix"));
+    let by_bot = Change {
+        author: "helper[bot] <bot@example.com>".to_owned(),
+        ..Change::new("Bump x")
+    };
+    let (repo, server) = (
+        Repo::new(&[Change::new("fix: x"), by_bot, Change::new("Hmm")]),
+        answering("not a bugfix"),
+    );
     let rules = "[[rules]]\nsubject = '^fix:'\nlabel = 'bugfix'\n[[rules]]\nauthor = '\\[bot\\]'\nlabel = 'Not a bugfix'\n";
     repo.write("task.toml", format!("{BUGFIX_TASK}{rules}"));
     repo.ask(&server, "--task task.toml");
     assert_eq!(
         (repo.column("source", "--task task.toml"), server.asked()),
-        (["llm", "rule", "rule"].map(String::from).into(), vec!["Hmm".to_owned()])
+        (
+            ["llm", "rule", "rule"].map(String::from).into(),
+            vec!["Hmm".to_owned()]
+        )
     );
     repo.write("task.toml", BUGFIX_TASK);
     assert_eq!(repo.ask(&server, "--task task.toml")["asked"], 2);
@@ -70,12 +102,21 @@ fn rules_need_no_question_and_follow_edits() {
 fn a_bad_task_file_is_explained_and_cannot_reach_out() {
     let repo = Repo::new(&history(1, 1));
     for (text, cause) in [
-        (format!("command = 'touch pwned'\n{BUGFIX_TASK}"), "unknown field `command`"),
-        (format!("base-url = 'http://127.0.0.1:1'\n{BUGFIX_TASK}"), "unknown field `base-url`"),
+        (
+            format!("command = 'touch pwned'\n{BUGFIX_TASK}"),
+            "unknown field `command`",
+        ),
+        (
+            format!("base-url = 'http://127.0.0.1:1'\n{BUGFIX_TASK}"),
+            "unknown field `base-url`",
+        ),
         ("[labels]\na = 'One.'".to_owned(), "2 to 32 labels"),
         (format!("{BUGFIX_TASK}Bugfix = 'Again.'"), "too alike"),
         (format!("{BUGFIX_TASK}third = ''"), "needs a definition"),
-        (format!("{BUGFIX_TASK}'=A1' = 'A formula.'"), "must start with a letter"),
+        (
+            format!("{BUGFIX_TASK}'=A1' = 'A formula.'"),
+            "must start with a letter",
+        ),
         (format!("{BUGFIX_TASK}third = unquoted"), "line 4"),
         (
             format!("{BUGFIX_TASK}[[rules]]\nlabel = 'other'\nsubject = 'x'"),
@@ -90,9 +131,17 @@ fn a_bad_task_file_is_explained_and_cannot_reach_out() {
 #[test]
 fn the_documented_examples_work() {
     let repo = Repo::new(&["feat(x)!: add y", "Something"].map(Change::new));
-    let example = |name: &str| format!("--task {}/docs/tasks/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+    let example = |name: &str| {
+        format!(
+            "--task {}/docs/tasks/{name}.toml",
+            env!("CARGO_MANIFEST_DIR")
+        )
+    };
     repo.ask(&answering("chore"), &example("conventional"));
-    assert_eq!(repo.column("label", &example("conventional")), ["chore", "feat"]);
+    assert_eq!(
+        repo.column("label", &example("conventional")),
+        ["chore", "feat"]
+    );
     repo.ask(&answering("security fix"), &example("security"));
     assert_eq!(repo.column("source", &example("security")), ["llm"; 2]);
 }
@@ -104,25 +153,47 @@ fn a_trained_classifier_labels_another_repository_for_free() {
     let pupil = teacher.sandbox.repo("pupil", &free);
     teacher.write("../bugfix.toml", BUGFIX_TASK);
     let task = "--task ../bugfix.toml";
-    assert_has(&pupil.error(task), "no classifier has been trained for the task 'bugfix'");
-    assert_has(&teacher.error(&format!("train fixes {task}")), "training needs 50");
+    assert_has(
+        &pupil.error(task),
+        "no classifier has been trained for the task 'bugfix'",
+    );
+    assert_has(
+        &teacher.error(&format!("train fixes {task}")),
+        "training needs 50",
+    );
     teacher.ask(&Server::knowing(&paid, bugfix), task);
-    assert_has(&teacher.run(&format!("train fixes {task}")).stdout, "held out");
+    assert_has(
+        &teacher.run(&format!("train fixes {task}")).stdout,
+        "held out",
+    );
 
     pupil.run(&format!("{task} --classifier fixes"));
     let labels = pupil.labels(task);
-    assert!(free.iter().filter(|change| labels[&change.message].0 == bugfix(change)).count() >= 290);
+    assert!(
+        free.iter()
+            .filter(|change| labels[&change.message].0 == bugfix(change))
+            .count()
+            >= 290
+    );
     assert_has(&pupil.error("--classifier fixes"), "knows other labels");
-    assert_has(&pupil.error("--classifier unknown"), "there is no classifier");
+    assert_has(
+        &pupil.error("--classifier unknown"),
+        "there is no classifier",
+    );
 
     // The same labels give the same bytes, whether they come from the store or from an export.
     teacher.run(&format!("export -o ../labels.jsonl {task}"));
     teacher.run(&format!("train x -o ../stored.model {task}"));
     let outside = teacher.sandbox.folder("outside");
-    outside.run(&format!("train x ../labels.jsonl -o ../exported.model {task}"));
+    outside.run(&format!(
+        "train x ../labels.jsonl -o ../exported.model {task}"
+    ));
     let mut model = std::fs::read(outside.path.join("../exported.model")).unwrap();
     assert!(model == std::fs::read(outside.path.join("../stored.model")).unwrap());
     model[100_000] ^= 1;
     pupil.write("damaged.model", model);
-    assert_has(&pupil.error(&format!("{task} --classifier damaged.model")), "the file is damaged");
+    assert_has(
+        &pupil.error(&format!("{task} --classifier damaged.model")),
+        "the file is damaged",
+    );
 }

@@ -6,7 +6,9 @@ use crate::support::{sandbox::BINARY, *};
 
 fn on_terminal(repo: &Repo, line: &str) -> PtySession {
     let mut command = repo.command(BINARY);
-    command.args(line.split_whitespace()).envs([("TERM", "xterm"), ("NO_COLOR", "1")]);
+    command
+        .args(line.split_whitespace())
+        .envs([("TERM", "xterm"), ("NO_COLOR", "1")]);
     rexpect::session::spawn_command(command, Some(60_000)).unwrap()
 }
 
@@ -24,7 +26,10 @@ fn type_key(session: &mut PtySession, key: &str) {
 }
 
 fn people(repo: &Repo) -> usize {
-    repo.column("source", "").iter().filter(|source| *source == "person").count()
+    repo.column("source", "")
+        .iter()
+        .filter(|source| *source == "person")
+        .count()
 }
 
 #[test]
@@ -44,8 +49,17 @@ fn review_saves_each_answer_and_reports_the_agreement() {
     assert_eq!(people(&repo), 2);
     press(&mut session, "Change", "q");
     let result = session.exp_eof().unwrap();
-    assert_has(&result, "You agreed with the LLM on 1 of 2: 50.0% (95% interval 9.5");
-    assert_has(&result, &format!("Disagreements: {}", disputed.split_whitespace().nth(1).unwrap()));
+    assert_has(
+        &result,
+        "You agreed with the LLM on 1 of 2: 50.0% (95% interval 9.5",
+    );
+    assert_has(
+        &result,
+        &format!(
+            "Disagreements: {}",
+            disputed.split_whitespace().nth(1).unwrap()
+        ),
+    );
 
     // A second sitting adds to the first.
     let mut session = on_terminal(&repo, "review --count 2");
@@ -62,10 +76,18 @@ fn an_uncertain_review_starts_with_the_most_doubtful_and_claims_no_rate() {
     let doubtful = repo
         .rows("")
         .into_iter()
-        .min_by(|a, b| a["confidence"].as_f64().partial_cmp(&b["confidence"].as_f64()).unwrap())
+        .min_by(|a, b| {
+            a["confidence"]
+                .as_f64()
+                .partial_cmp(&b["confidence"].as_f64())
+                .unwrap()
+        })
         .unwrap();
     let mut session = on_terminal(&repo, "review --uncertain --count 1");
-    assert_has(&press(&mut session, "[1/1]", "1"), doubtful["subject"].as_str().unwrap());
+    assert_has(
+        &press(&mut session, "[1/1]", "1"),
+        doubtful["subject"].as_str().unwrap(),
+    );
     assert_lacks(&session.exp_eof().unwrap(), "%");
     assert_eq!(people(&repo), 1);
 }
@@ -77,8 +99,22 @@ fn the_progress_bar_and_the_pager_are_for_terminals_only() {
         std::thread::sleep(std::time::Duration::from_millis(300));
         request.answer_all(NEW)
     });
-    assert_has(&on_terminal(&repo, &server.flags()).exp_eof().unwrap(), "asked of about 3, ETA");
-    assert_eq!(repo.run(&format!("{} --model other", server.flags())).stderr, "");
-    assert_eq!(on_terminal(&repo, "log").exp_eof().unwrap().matches("paged:").count(), 3);
+    assert_has(
+        &on_terminal(&repo, &server.flags()).exp_eof().unwrap(),
+        "asked of about 3, ETA",
+    );
+    assert_eq!(
+        repo.run(&format!("{} --model other", server.flags()))
+            .stderr,
+        ""
+    );
+    assert_eq!(
+        on_terminal(&repo, "log")
+            .exp_eof()
+            .unwrap()
+            .matches("paged:")
+            .count(),
+        3
+    );
     assert_lacks(&repo.run("log").stdout, "paged:");
 }

@@ -6,8 +6,11 @@ const THINGS: &str = "timeout header theme locale filter cursor token schema buf
                       shortcut playlist banner cookie sidebar gradient";
 const PARTS: &str =
     "parser server client editor importer scheduler viewer cache router shell daemon exporter";
-const AUTHORS: [&str; 3] =
-    ["Author 1 <one@example.com>", "Author 2 <two@example.com>", "Author 3 <three@example.com>"];
+const AUTHORS: [&str; 3] = [
+    "Author 1 <one@example.com>",
+    "Author 2 <two@example.com>",
+    "Author 3 <three@example.com>",
+];
 const START: i64 = 1_600_000_000;
 
 #[derive(Clone)]
@@ -30,7 +33,11 @@ impl Change {
     }
 
     pub fn work(&self) -> &'static str {
-        if self.kind == "feature" { NEW } else { MAINTENANCE }
+        if self.kind == "feature" {
+            NEW
+        } else {
+            MAINTENANCE
+        }
     }
 }
 
@@ -40,8 +47,13 @@ pub fn history(count: usize, seed: u64) -> Vec<Change> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut pick = |choices: Vec<&'static str>| choices[random.usize(..choices.len())];
     let change = |number: usize| {
-        let (kinds, pattern) =
-            pick(include_str!("../../../fixtures/history.tsv").lines().collect()).split_once('\t').unwrap();
+        let (kinds, pattern) = pick(
+            include_str!("../../../fixtures/history.tsv")
+                .lines()
+                .collect(),
+        )
+        .split_once('\t')
+        .unwrap();
         let subject = pattern
             .replace("{thing}", pick(THINGS.split_whitespace().collect()))
             .replace("{part}", pick(PARTS.split(' ').collect()));

@@ -17,7 +17,10 @@ pub const BUGFIX_TASK: &str =
 pub fn assert_has(text: &str, part: &str) {
     // Prose is wrapped to the terminal's width.
     let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(flat(text).contains(&flat(part)), "expected {part:?} in:\n{text}");
+    assert!(
+        flat(text).contains(&flat(part)),
+        "expected {part:?} in:\n{text}"
+    );
 }
 
 #[track_caller]

@@ -32,14 +32,24 @@ pub struct Outcome {
 impl From<Output> for Outcome {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
 impl Outcome {
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, Some(status), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.status,
+            Some(status),
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -65,7 +75,11 @@ impl Sandbox {
     pub fn folder(&self, name: &str) -> Repo {
         let path = self.path().join(name);
         std::fs::create_dir_all(&path).unwrap();
-        Repo { sandbox: self.clone(), path, variables: Vec::new() }
+        Repo {
+            sandbox: self.clone(),
+            path,
+            variables: Vec::new(),
+        }
     }
 
     pub fn repo(&self, name: &str, changes: &[Change]) -> Repo {
@@ -87,7 +101,11 @@ impl Repo {
 
     pub fn with(&self, variable: &str, value: &str) -> Self {
         Self {
-            variables: [&self.variables[..], &[(variable.to_owned(), value.to_owned())]].concat(),
+            variables: [
+                &self.variables[..],
+                &[(variable.to_owned(), value.to_owned())],
+            ]
+            .concat(),
             ..self.clone()
         }
     }
@@ -97,8 +115,13 @@ impl Repo {
         let folders = std::iter::once(Path::new(BINARY).parent().unwrap().to_owned())
             .chain(std::env::split_paths(&inherited));
         let mut command = Command::new(program);
-        command.current_dir(&self.path).env_clear().env("PATH", std::env::join_paths(folders).unwrap());
-        command.env("HOME", self.sandbox.path()).env("GIT_CEILING_DIRECTORIES", self.sandbox.path());
+        command
+            .current_dir(&self.path)
+            .env_clear()
+            .env("PATH", std::env::join_paths(folders).unwrap());
+        command
+            .env("HOME", self.sandbox.path())
+            .env("GIT_CEILING_DIRECTORIES", self.sandbox.path());
         command.envs([
             ("GIT_CONFIG_NOSYSTEM", "1"),
             ("TZ", "UTC"),
@@ -126,7 +149,11 @@ impl Repo {
 
     #[track_caller]
     pub fn git(&self, line: &str) -> String {
-        self.try_git(line, b"").exits(0).stdout.trim_end().to_owned()
+        self.try_git(line, b"")
+            .exits(0)
+            .stdout
+            .trim_end()
+            .to_owned()
     }
 
     /// Runs `git label-commits` with a line of arguments.
@@ -153,7 +180,8 @@ impl Repo {
     /// Labels with the server as the LLM, and returns the summary.
     #[track_caller]
     pub fn ask(&self, server: &Server, line: &str) -> Value {
-        self.run(&format!("--json {} {line}", server.flags())).json()
+        self.run(&format!("--json {} {line}", server.flags()))
+            .json()
     }
 
     #[track_caller]
@@ -164,7 +192,10 @@ impl Repo {
     /// One column of the export, newest commit first.
     #[track_caller]
     pub fn column(&self, name: &str, line: &str) -> Vec<String> {
-        self.rows(line).iter().map(|row| row[name].as_str().unwrap().to_owned()).collect()
+        self.rows(line)
+            .iter()
+            .map(|row| row[name].as_str().unwrap().to_owned())
+            .collect()
     }
 
     /// Each message's label and source.
@@ -173,7 +204,12 @@ impl Repo {
         let text = |row: &Value, name: &str| row[name].as_str().unwrap().to_owned();
         self.rows(line)
             .iter()
-            .map(|row| (text(row, "message"), (text(row, "label"), text(row, "source"))))
+            .map(|row| {
+                (
+                    text(row, "message"),
+                    (text(row, "label"), text(row, "source")),
+                )
+            })
             .collect()
     }
 
@@ -185,15 +221,26 @@ impl Repo {
             .lines()
             .map(|id| format!("from {id}\n"))
             .collect::<String>();
-        let commit = |Change { message, author, seconds, .. }: &Change| {
-            let (who, from) = (format!("{author} {seconds} +0000"), std::mem::take(&mut from));
+        let commit = |Change {
+                          message,
+                          author,
+                          seconds,
+                          ..
+                      }: &Change| {
+            let (who, from) = (
+                format!("{author} {seconds} +0000"),
+                std::mem::take(&mut from),
+            );
             format!(
                 "commit refs/heads/main\nauthor {who}\ncommitter {who}\ndata {}\n{message}\n{from}\n",
                 message.len() + 1
             )
         };
-        self.try_git("fast-import --quiet", changes.iter().map(commit).collect::<String>().as_bytes())
-            .exits(0);
+        self.try_git(
+            "fast-import --quiet",
+            changes.iter().map(commit).collect::<String>().as_bytes(),
+        )
+        .exits(0);
     }
 
     /// Commits a change to each of `files`.
@@ -202,7 +249,8 @@ impl Repo {
             self.write(file, message);
             self.git(&format!("add {file}"));
         }
-        self.try_git("commit -q --allow-empty -F -", message.as_bytes()).exits(0);
+        self.try_git("commit -q --allow-empty -F -", message.as_bytes())
+            .exits(0);
         self.git("rev-parse HEAD")
     }
 
@@ -219,7 +267,10 @@ impl Repo {
 
     pub fn clone_as(&self, name: &str, flags: &str) -> Repo {
         let clone = self.sandbox.folder(name);
-        clone.git(&format!("clone -q {flags} file://{} .", self.path.display()));
+        clone.git(&format!(
+            "clone -q {flags} file://{} .",
+            self.path.display()
+        ));
         clone
     }
 
@@ -233,5 +284,10 @@ impl Repo {
 }
 
 fn piped(command: &mut Command) -> Child {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }

@@ -29,7 +29,11 @@ pub struct Reply {
 
 impl Reply {
     pub fn new(status: u16, body: impl ToString) -> Self {
-        Self { status, headers: String::new(), body: body.to_string() }
+        Self {
+            status,
+            headers: String::new(),
+            body: body.to_string(),
+        }
     }
 
     /// Closes the connection without a word.
@@ -72,8 +76,7 @@ impl Request {
     pub fn completion(&self, text: &str) -> Value {
         let (input, output) = (self.tokens, text.len().div_ceil(4));
         if self.head.contains("/v1/messages ") {
-            let content =
-                json!([{"type": "thinking", "thinking": "{\"1\": \"?\"}"}, {"type": "text", "text": text}]);
+            let content = json!([{"type": "thinking", "thinking": "{\"1\": \"?\"}"}, {"type": "text", "text": text}]);
             return json!({"content": content, "stop_reason": "end_turn", "usage": {"input_tokens": input, "output_tokens": output}});
         }
         let choice = json!({"finish_reason": "stop", "message": {"role": "assistant", "content": text, "refusal": null}});
@@ -99,8 +102,10 @@ impl Server {
         wrap: impl Fn(std::net::TcpStream) -> io::Result<S> + Send + Sync + 'static,
     ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (url, requests) =
-            (format!("http://{}", listener.local_addr().unwrap()), Arc::<Mutex<_>>::default());
+        let (url, requests) = (
+            format!("http://{}", listener.local_addr().unwrap()),
+            Arc::<Mutex<_>>::default(),
+        );
         let shared = Arc::new((respond, wrap, requests.clone()));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -131,21 +136,35 @@ impl Server {
 
     /// Every message that was sent, as often as it was sent.
     pub fn asked(&self) -> Vec<String> {
-        self.requests().into_iter().flat_map(|request| request.messages).collect()
+        self.requests()
+            .into_iter()
+            .flat_map(|request| request.messages)
+            .collect()
     }
 }
 
-pub fn recorded(changes: &[Change], label_of: fn(&Change) -> &str) -> impl Fn(&str) -> String + use<> {
-    let labels: HashMap<String, String> =
-        changes.iter().map(|change| (change.message.clone(), label_of(change).to_owned())).collect();
+pub fn recorded(
+    changes: &[Change],
+    label_of: fn(&Change) -> &str,
+) -> impl Fn(&str) -> String + use<> {
+    let labels: HashMap<String, String> = changes
+        .iter()
+        .map(|change| (change.message.clone(), label_of(change).to_owned()))
+        .collect();
     move |message| labels[message].clone()
 }
 
-fn serve(stream: impl Read + Write, respond: &Respond, requests: &Mutex<Vec<Request>>) -> io::Result<()> {
+fn serve(
+    stream: impl Read + Write,
+    respond: &Respond,
+    requests: &Mutex<Vec<Request>>,
+) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
     loop {
         let head = read_head(&mut stream)?;
-        let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        let length = head
+            .lines()
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
         let mut body = vec![0; length.unwrap_or(0)];
         stream.read_exact(&mut body)?;
         let body: Value = serde_json::from_slice(&body)?;
@@ -156,20 +175,35 @@ fn serve(stream: impl Read + Write, respond: &Respond, requests: &Mutex<Vec<Requ
             .filter_map(|turn| turn["content"].as_str())
             .collect();
         let commits: Map<String, Value> = serde_json::from_str(turns.last().unwrap_or(&""))?;
-        let messages = commits.values().filter_map(|text| Some(text.as_str()?.to_owned())).collect();
+        let messages = commits
+            .values()
+            .filter_map(|text| Some(text.as_str()?.to_owned()))
+            .collect();
         let tokens = (turns.concat().len() + body["response_format"].to_string().len()).div_ceil(4);
         let request = {
             let mut requests = requests.lock().unwrap();
-            let request = Request { number: requests.len(), head, body, messages, tokens };
+            let request = Request {
+                number: requests.len(),
+                head,
+                body,
+                messages,
+                tokens,
+            };
             requests.push(request.clone());
             request
         };
-        let Reply { status, headers, body } = respond(&request);
+        let Reply {
+            status,
+            headers,
+            body,
+        } = respond(&request);
         if status == 0 {
             return Ok(());
         }
-        let response =
-            format!("HTTP/1.1 {status} Status\r\ncontent-length: {}\r\n{headers}\r\n{body}", body.len());
+        let response = format!(
+            "HTTP/1.1 {status} Status\r\ncontent-length: {}\r\n{headers}\r\n{body}",
+            body.len()
+        );
         stream.get_mut().write_all(response.as_bytes())?;
     }
 }
