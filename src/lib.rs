@@ -10,6 +10,7 @@ pub mod exchange;
 mod files;
 pub mod fraction;
 pub mod history;
+pub mod index;
 mod job;
 pub mod llm;
 mod report;

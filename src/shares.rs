@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::cascade::Correction;
+use crate::cascade::Adjustment;
 use crate::history::Coverage;
-use crate::store::{Run, Verdict};
+use crate::store::{AssignedLabel, Run};
 
 /// A normal variable lies within this many deviations of its mean 95% of the time.
 pub const Z: f64 = 1.96;
@@ -47,16 +47,16 @@ impl Tally {
         }
     }
 
-    pub fn add(&mut self, verdict: Option<&Verdict>, weight: f64) {
-        let Some(verdict) = verdict else {
+    pub fn add(&mut self, assigned: Option<&AssignedLabel>, weight: f64) {
+        let Some(assigned) = assigned else {
             return self.unlabelled += weight;
         };
         self.squared_weights += weight * weight;
-        self.counted[verdict.label] += weight;
-        if !verdict.source.is_classifier() {
-            return self.certain[verdict.label] += weight;
+        self.counted[assigned.label] += weight;
+        if !assigned.source.is_classifier() {
+            return self.certain[assigned.label] += weight;
         }
-        let same_run = |known: &Predicted| Arc::ptr_eq(&known.run, &verdict.run);
+        let same_run = |known: &Predicted| Arc::ptr_eq(&known.run, &assigned.run);
         let place = self
             .predicted
             .iter()
@@ -64,7 +64,7 @@ impl Tally {
             .unwrap_or_else(|| {
                 let zeros = PerLabel::from_elem(0.0, self.counted.len());
                 self.predicted.push(Predicted {
-                    run: verdict.run.clone(),
+                    run: assigned.run.clone(),
                     weight: 0.0,
                     probabilities: zeros.clone(),
                     variances: zeros,
@@ -73,7 +73,7 @@ impl Tally {
             });
         let predicted = &mut self.predicted[place];
         predicted.weight += weight;
-        for (label, p) in verdict.probabilities.values().enumerate() {
+        for (label, p) in assigned.probabilities.values().enumerate() {
             predicted.probabilities[label] += weight * p;
             predicted.variances[label] += weight * weight * p * (1.0 - p);
         }
@@ -166,7 +166,7 @@ struct Pooled<'a> {
     expected: Vec<f64>,
     variances: Vec<f64>,
     /// Each audit, with the weight that it vouches for. Its error is shared by all that weight.
-    audits: Vec<(&'a Correction, f64)>,
+    audits: Vec<(&'a Adjustment, f64)>,
 }
 
 impl<'a> Pooled<'a> {
@@ -190,16 +190,16 @@ impl<'a> Pooled<'a> {
             self.certain[label] += scale * tally.certain[label];
         }
         for predicted in &tally.predicted {
-            let (weight, correction) =
-                (scale * predicted.weight, predicted.run.correction.as_ref());
+            let (weight, adjustment) =
+                (scale * predicted.weight, predicted.run.adjustment.as_ref());
             for label in 0..self.counted.len() {
-                let (shift, inflation) = correction.map_or((0.0, 0.0), |audit| {
+                let (shift, inflation) = adjustment.map_or((0.0, 0.0), |audit| {
                     (audit.shift[label], audit.inflation[label])
                 });
                 self.expected[label] += scale * predicted.probabilities[label] + weight * shift;
                 self.variances[label] += scale * scale * predicted.variances[label] * inflation;
             }
-            match correction
+            match adjustment
                 .map(|audit| (audit, self.audits.iter().position(|known| known.0 == audit)))
             {
                 None => self.unchecked += weight,
@@ -209,7 +209,7 @@ impl<'a> Pooled<'a> {
         }
     }
 
-    /// A correction can take a small group's expected count below zero; the other labels then give way.
+    /// An adjustment can take a small group's expected count below zero; the other labels then give way.
     fn share(&self, label: usize) -> f64 {
         let predicted = (self.total - self.certain.iter().sum::<f64>()).max(0.0);
         let expected: f64 = self.expected.iter().map(|amount| amount.max(0.0)).sum();

@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::plan::{self, Plan, Risk, Target};
 use super::session::{Session, Status, initial_statuses};
-use super::{Correction, Forecast, Learner, Outcome, Pool, Promise, ROUND};
+use super::{Adjustment, Forecast, Learner, Outcome, Pool, Promise, ROUND};
 use crate::classifier::{Scores, likeliest};
 use crate::draw::Draws;
 
@@ -166,7 +166,7 @@ pub fn run<L: Learner>(mut session: Session<L>, promise: Promise) -> Result<Outc
     let commits = session.pool.commits.len();
     let target = target(promise, commits);
     let mut trusted = vec![None; commits];
-    let mut corrections = [None, None];
+    let mut adjustments = [None, None];
     if let Some((frozen, plan)) = learn(&mut session, target)? {
         let (cut, found) = audit(&mut session, &frozen, &plan)?;
         session.ask(
@@ -176,7 +176,7 @@ pub fn run<L: Learner>(mut session: Session<L>, promise: Promise) -> Result<Outc
         )?;
         make_up_for_unanswered(&mut session, &frozen.0[..cut], promise)?;
         if is_earned(&session, target) {
-            corrections = found;
+            adjustments = found;
             frozen
                 .0
                 .into_iter()
@@ -187,7 +187,7 @@ pub fn run<L: Learner>(mut session: Session<L>, promise: Promise) -> Result<Outc
     let promise = is_earned(&session, target).then_some(promise);
     Ok(Outcome {
         promise,
-        corrections,
+        adjustments,
         ..session.finish(trusted)
     })
 }
@@ -267,7 +267,7 @@ fn audit<L: Learner>(
     session: &mut Session<L>,
     frozen: &Ranking,
     plan: &Plan,
-) -> Result<(usize, [Option<Correction>; 2])> {
+) -> Result<(usize, [Option<Adjustment>; 2])> {
     let sample = frozen.sample(session.pool, plan.sample);
     session.ask(
         sample.iter().map(|&place| frozen.0[place].commit),
@@ -281,7 +281,7 @@ fn audit<L: Learner>(
         .copied()
         .filter(|&place| status(place) != Status::Answered(frozen.0[place].label));
     let cut = mistakes.nth(plan.tolerated).unwrap_or(frozen.0.len());
-    let correction = |is_bot: bool| {
+    let adjustment = |is_bot: bool| {
         let belongs = |entry: &&Ranked| session.pool.commits[entry.commit].is_bot == is_bot;
         let sampled = sample
             .iter()
@@ -295,9 +295,9 @@ fn audit<L: Learner>(
             .filter(belongs)
             .map(|entry| &entry.probabilities)
             .collect();
-        Correction::new(&audited, &trusted)
+        Adjustment::new(&audited, &trusted)
     };
-    Ok((cut, [false, true].map(correction)))
+    Ok((cut, [false, true].map(adjustment)))
 }
 
 pub fn forecast<L: Learner>(pool: &Pool<L::Evidence>, learner: &L, promise: Promise) -> Forecast {

@@ -1,8 +1,8 @@
 //! The policies that decide which commits go to the LLM. They are handed commits and something
 //! to ask, and do no I/O themselves.
 
+mod adjustment;
 mod audit;
-mod correction;
 pub mod plan;
 mod session;
 mod threshold;
@@ -11,7 +11,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-pub use correction::Correction;
+pub use adjustment::Adjustment;
 
 use crate::classifier::{Classifier, Evidence, Scores};
 use crate::fraction::Fraction;
@@ -111,7 +111,7 @@ pub struct Outcome {
     pub promise: Option<Promise>,
     /// For people's commits, then for bots'. Shares leave the bots out, and their easy commits
     /// would dilute what the audit says about the rest.
-    pub corrections: [Option<Correction>; 2],
+    pub adjustments: [Option<Adjustment>; 2],
     /// Commits that were asked about and got no answer.
     pub unanswered: Vec<usize>,
     /// Whether `max_asks` kept a question from being asked.

@@ -132,7 +132,7 @@ impl<'a, L: Learner> Session<'a, L> {
         Outcome {
             decisions,
             promise: None,
-            corrections: [None, None],
+            adjustments: [None, None],
             unanswered: self.unanswered(),
             capped: self.capped,
         }

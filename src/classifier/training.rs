@@ -8,7 +8,7 @@ use super::network::{HIDDEN, Head, Network, Sums, add_scaled};
 use super::softmax;
 use super::vocabulary::{self, Example};
 use crate::draw::{Draws, digest};
-use crate::task::Lesson;
+use crate::task::LabelledText;
 
 const EPOCHS: usize = 4;
 /// The model is the mean of this many fits from one start, which evens out the luck of their order.
@@ -36,7 +36,11 @@ impl Noise {
 }
 
 /// Returns the model's file. With `start`, it keeps what that model knows about commits.
-pub fn train(labels: &[String], lessons: &[&Lesson], start: Option<&Network>) -> Result<Vec<u8>> {
+pub fn train(
+    labels: &[String],
+    lessons: &[&LabelledText],
+    start: Option<&Network>,
+) -> Result<Vec<u8>> {
     let mut lessons = lessons.to_vec();
     lessons.sort_by_cached_key(|lesson| (*digest([&lesson.text]).as_bytes(), lesson.label));
     let mut examples: Vec<Example> = lessons

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::error::ContextKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use super::{
+use crate::cli::commands::{
     completions, explain, export, import, label, log, man, notes, report, review, set, status,
     train,
 };

@@ -1,27 +1,9 @@
 //! The command line: arguments, settings, and a file for each command. Only this module prints.
 
 mod arguments;
-mod chart;
-mod completions;
-mod explain;
-mod export;
-mod import;
-mod label;
-mod llm_flags;
-mod log;
-mod man;
-mod notes;
-mod progress;
-mod report;
-mod review;
-mod route;
-mod selection_flags;
-mod set;
-mod settings;
-mod status;
-mod summary;
-mod terminal;
-mod train;
+mod commands;
+mod options;
+mod output;
 mod workspace;
 
 use std::io::ErrorKind;
@@ -31,6 +13,11 @@ use anyhow::Result;
 
 use crate::history::UnknownRevision;
 use arguments::{Arguments, Command};
+use commands::{
+    completions, explain, export, import, label, log, man, notes, report, review, set, status,
+    train,
+};
+use output::terminal;
 
 const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;

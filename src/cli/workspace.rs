@@ -1,84 +1,14 @@
 //! Opens the repositories, the settings and the task that a command is about.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
-use clap::{Args, ValueHint};
 
-use super::settings::Settings;
-use super::terminal::{self, Palette};
+use crate::cli::options::scope::{ClassifierFlag, Scope};
+use crate::cli::options::settings::Settings;
+use crate::cli::output::palette::Palette;
+use crate::cli::output::terminal;
 use crate::history::{Git, Repository, Selection};
-use crate::job::{Job, Project, models::Learnt};
+use crate::job::{Job, Project, models::JobClassifier};
 use crate::task::lookup;
-
-#[derive(Args)]
-#[command(next_help_heading = "Scope")]
-pub struct Scope {
-    /// work (the default), kind, or the name or path of your own task
-    #[arg(long, value_name = "NAME")]
-    pub task: Option<String>,
-    /// Use this repository; repeat it, or give a glob, for several
-    #[arg(long = "repo", value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub repos: Vec<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct ClassifierFlag {
-    /// Start from builtin (the default), none, or a classifier that `train` made
-    #[arg(long, value_name = "NAME")]
-    pub classifier: Option<String>,
-}
-
-impl Scope {
-    /// `--repo src/*` gives the flag one folder and leaves the rest among the `words`. This moves
-    /// them over, and drops the other folders, and the files unless `keeps_files`, that the glob matched.
-    pub fn take_globbed<W: AsRef<Path>>(&mut self, words: &mut Vec<W>, keeps_files: bool) {
-        let is_repository = |path: &Path| {
-            path.join(".git").exists()
-                || (path.join("HEAD").is_file() && path.join("objects").is_dir())
-        };
-        // Without another sign of a glob, `--repo . docs` names a branch, even if there is such a folder.
-        let has_glob = self
-            .repos
-            .iter()
-            .any(|repo| repo.exists() && !is_repository(repo))
-            || words.iter().any(|word| is_repository(word.as_ref()));
-        let is_sibling = |path: &Path| {
-            (has_glob || path.iter().count() > 1)
-                && self.repos.iter().any(|repo| repo.parent() == path.parent())
-        };
-        let is_globbed = |path: &Path| {
-            is_repository(path)
-                || (is_sibling(path)
-                    && if keeps_files {
-                        path.is_dir()
-                    } else {
-                        path.exists()
-                    })
-        };
-        let globbed: Vec<W> = words
-            .extract_if(.., |word| {
-                !self.repos.is_empty() && is_globbed(word.as_ref())
-            })
-            .collect();
-        if globbed.is_empty() {
-            return;
-        }
-        self.repos
-            .extend(globbed.iter().map(|word| word.as_ref().to_owned()));
-        if self.repos.iter().any(|path| is_repository(path)) {
-            for skipped in self
-                .repos
-                .extract_if(.., |path| path.exists() && !is_repository(path))
-            {
-                terminal::note(&format!(
-                    "Skipping {}, which is not a repository.",
-                    skipped.display()
-                ));
-            }
-        }
-    }
-}
 
 pub struct Workspace {
     pub job: Job,
@@ -161,8 +91,8 @@ impl Workspace {
             .lock(|name| terminal::note(&format!("Waiting for another run in {name} to finish...")))
     }
 
-    pub fn classifier(&self, flag: &ClassifierFlag) -> Result<Learnt> {
-        Learnt::load(
+    pub fn classifier(&self, flag: &ClassifierFlag) -> Result<JobClassifier> {
+        JobClassifier::load(
             &self.job,
             &self
                 .settings
@@ -178,6 +108,6 @@ impl Workspace {
         self.job
             .task
             .label_typed(typed)
-            .or_else(|error| super::wrong_usage(error.to_string()))
+            .or_else(|error| crate::cli::wrong_usage(error.to_string()))
     }
 }

@@ -11,7 +11,7 @@ use crate::draw::Draws;
 use crate::history::message::text_to_label;
 use crate::job::Job;
 use crate::store::Source;
-use crate::task::{Lesson, Task};
+use crate::task::{LabelledText, Task};
 
 /// One part in this many is held out.
 const PARTS: usize = 10;
@@ -19,13 +19,13 @@ const PARTS: usize = 10;
 #[derive(Default)]
 pub struct Examples {
     /// Each lesson, with the number of its repository.
-    lessons: Vec<(Lesson, usize)>,
+    lessons: Vec<(LabelledText, usize)>,
     repositories: HashMap<String, usize>,
 }
 
 pub struct Split<'a> {
-    pub training: Vec<&'a Lesson>,
-    pub held_out: Vec<&'a Lesson>,
+    pub training: Vec<&'a LabelledText>,
+    pub held_out: Vec<&'a LabelledText>,
     /// How many whole repositories were held out, if there were enough to do that.
     pub repositories: Option<usize>,
 }
@@ -38,7 +38,7 @@ impl Examples {
     fn add(&mut self, repository: &str, text: String, label: usize) {
         let next = self.repositories.len();
         self.lessons.push((
-            Lesson { text, label },
+            LabelledText { text, label },
             *self
                 .repositories
                 .entry(repository.to_owned())
@@ -47,9 +47,13 @@ impl Examples {
     }
 
     pub fn add_stored(&mut self, job: &Job) -> Result<()> {
-        job.each_labelled(None, |seen, verdict| {
-            if is_taught(verdict.source) {
-                self.add(job.name_of(seen.project), seen.commit.text(), verdict.label);
+        job.each_labelled(None, |seen, assigned| {
+            if is_taught(assigned.source) {
+                self.add(
+                    job.name_of(seen.project),
+                    seen.commit.text(),
+                    assigned.label,
+                );
             }
             Ok(())
         })?;
@@ -73,7 +77,7 @@ impl Examples {
         })
     }
 
-    pub fn all(&self) -> Vec<&Lesson> {
+    pub fn all(&self) -> Vec<&LabelledText> {
         self.lessons.iter().map(|(lesson, _)| lesson).collect()
     }
 

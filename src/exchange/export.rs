@@ -6,8 +6,8 @@ use std::io::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::job::{Job, Seen};
-use crate::store::{Probabilities, Run, Source, Verdict};
+use crate::job::{Job, SelectedCommit};
+use crate::store::{AssignedLabel, Probabilities, Run, Source};
 use crate::text::{cell, write_json};
 
 const COLUMNS: [&str; 11] = [
@@ -64,23 +64,23 @@ impl<'a> Row<'a> {
     /// `guard` is applied to each piece of text that a stranger wrote.
     fn new(
         job: &'a Job,
-        seen: &'a Seen,
-        verdict: &'a Verdict,
+        seen: &'a SelectedCommit,
+        assigned: &'a AssignedLabel,
         subject: &'a str,
         guard: fn(&'a str) -> Cow<'a, str>,
     ) -> Self {
         Self {
             commit: seen.commit.id.to_string(),
-            label: &job.task.labels[verdict.label],
-            source: verdict.source,
-            confidence: verdict.confidence(),
+            label: &job.task.labels[assigned.label],
+            source: assigned.source,
+            confidence: assigned.confidence(),
             date: seen.commit.date.iso(),
             author: guard(&seen.author.name),
             bot: seen.author.is_bot,
             subject: guard(subject),
             repo: guard(job.name_of(seen.project)),
             task: &job.task.name,
-            model: verdict.run.model.as_deref().map(guard),
+            model: assigned.run.model.as_deref().map(guard),
         }
     }
 }
@@ -94,22 +94,22 @@ pub fn write(job: &Job, format: Format, only: Option<usize>, out: &mut dyn Write
             .has_headers(false)
             .from_writer(out);
         sheet.write_record(COLUMNS)?;
-        let unlabelled = job.each_labelled(only, |seen, verdict| {
-            Ok(sheet.serialize(Row::new(job, seen, verdict, &seen.commit.subject(), cell))?)
+        let unlabelled = job.each_labelled(only, |seen, assigned| {
+            Ok(sheet.serialize(Row::new(job, seen, assigned, &seen.commit.subject(), cell))?)
         })?;
         sheet.flush()?;
         return Ok(unlabelled);
     }
     let is_array = format == Format::Json;
     let (mut line, mut is_first) = (Vec::new(), true);
-    let unlabelled = job.each_labelled(only, |seen, verdict| {
+    let unlabelled = job.each_labelled(only, |seen, assigned| {
         let subject = seen.commit.subject();
         let row = JsonRow {
-            row: Row::new(job, seen, verdict, &subject, Cow::Borrowed),
+            row: Row::new(job, seen, assigned, &subject, Cow::Borrowed),
             message: &seen.commit.message,
             definition: &job.task.digest,
-            probabilities: &verdict.probabilities,
-            run: (verdict.source == Source::Classifier).then_some(&*verdict.run),
+            probabilities: &assigned.probabilities,
+            run: (assigned.source == Source::Classifier).then_some(&*assigned.run),
         };
         line.clear();
         if is_array {

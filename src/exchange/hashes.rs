@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use crate::history::ObjectId;
 use anyhow::{Result, bail, ensure};
-use git2::Oid;
 use regex::Regex;
 
 use crate::history::{Repository, parse_id};
@@ -29,7 +29,7 @@ pub fn looks_like_hash(cell: &str) -> bool {
 pub struct Hashes<'a> {
     repositories: Vec<&'a Repository>,
     /// Every commit's id in order, listed when the first short hash turns up.
-    sorted: Option<Vec<Oid>>,
+    sorted: Option<Vec<ObjectId>>,
 }
 
 impl<'a> Hashes<'a> {
@@ -41,7 +41,7 @@ impl<'a> Hashes<'a> {
     }
 
     /// The full id. `None` for a short hash that no commit here starts with.
-    pub fn expand(&mut self, hash: &str) -> Result<Option<Oid>> {
+    pub fn expand(&mut self, hash: &str) -> Result<Option<ObjectId>> {
         let mangled = |how: &str| {
             format!(
                 "the hash '{hash}' {how}; a spreadsheet does that unless the column is opened as text"
@@ -88,7 +88,7 @@ impl<'a> Hashes<'a> {
     }
 
     /// The first two commits whose ids start with `hex`.
-    fn starting_with(&mut self, hex: &str) -> Result<Vec<Oid>> {
+    fn starting_with(&mut self, hex: &str) -> Result<Vec<ObjectId>> {
         if self.sorted.is_none() {
             let mut ids = Vec::new();
             for repository in &self.repositories {
@@ -110,7 +110,7 @@ impl<'a> Hashes<'a> {
                 .filter_map(|c| Some(c.to_digit(16)? as u8))
                 .collect(),
         );
-        let order = |id: &Oid| {
+        let order = |id: &ObjectId| {
             id.as_bytes()
                 .iter()
                 .flat_map(|byte| [byte >> 4, byte & 15])

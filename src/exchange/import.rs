@@ -3,15 +3,15 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use crate::history::ObjectId;
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
-use git2::Oid;
 
 use super::hashes::Hashes;
 use super::records::Record;
 use crate::history::Commit;
 use crate::job::{Job, Project, Verdicts};
-use crate::store::{Answer, AnswerKey, Corrected, Probabilities, Row, Run, Source, Verdict};
+use crate::store::{Answer, AnswerKey, AssignedLabel, Corrected, Probabilities, Row, Run, Source};
 
 /// A spreadsheet may round a confidence to two places.
 const CONFIDENCE_ROUNDING: f64 = 0.0051;
@@ -59,7 +59,7 @@ pub struct Importer<'a> {
     hashes: Hashes<'a>,
     intakes: Vec<Intake<'a>>,
     /// The label and line that each commit was first given.
-    seen: HashMap<(usize, Oid), (usize, usize)>,
+    seen: HashMap<(usize, ObjectId), (usize, usize)>,
     runs: Vec<Arc<Run>>,
     imported: Imported,
 }
@@ -267,7 +267,7 @@ impl<'a> Importer<'a> {
                 .unwrap_or_default()
         };
         ensure!(
-            run.correction
+            run.adjustment
                 .as_ref()
                 .is_none_or(|audit| audit.fits(task.labels.len())),
             "its `run` does not fit the task's labels"
@@ -281,9 +281,9 @@ impl<'a> Importer<'a> {
                 self.runs.push(Arc::new(run));
                 self.runs[self.runs.len() - 1].clone()
             });
-        let mut verdict = Verdict::certain(label, source, &run);
+        let mut assigned = AssignedLabel::certain(label, source, &run);
         if source.is_classifier() {
-            verdict.probabilities = probabilities(record, label, task.labels.len())?;
+            assigned.probabilities = probabilities(record, label, task.labels.len())?;
         }
         let changes = &mut self.intakes[project].changes;
         if source == Source::Llm {
@@ -297,7 +297,7 @@ impl<'a> Importer<'a> {
         changes.rows.push(Row {
             id: commit.id,
             change_key: commit.change_key(),
-            verdict,
+            assigned,
         });
         Ok(())
     }
@@ -356,7 +356,7 @@ pub fn written_source(record: &Record) -> Result<Option<Source>> {
 fn is_edit(
     record: &Record,
     label: usize,
-    stored: Option<&Verdict>,
+    stored: Option<&AssignedLabel>,
     was_replaced: bool,
 ) -> Result<bool> {
     let source = match written_source(record).ok().flatten() {
@@ -364,13 +364,14 @@ fn is_edit(
         Some(Source::Person) | None => return Ok(true),
         Some(source) => source,
     };
-    let same_confidence = |stored: &Verdict| {
+    let same_confidence = |stored: &AssignedLabel| {
         record
             .confidence
             .zip(stored.confidence())
             .is_none_or(|(a, b)| (a - b).abs() <= CONFIDENCE_ROUNDING)
     };
-    let same_model = |stored: &Verdict| record.model.is_none() || record.model == stored.run.model;
+    let same_model =
+        |stored: &AssignedLabel| record.model.is_none() || record.model == stored.run.model;
     let exported = stored
         .filter(|stored| stored.source == source && same_confidence(stored) && same_model(stored));
     Ok(exported.context(STALE)?.label != label)

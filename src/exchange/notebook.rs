@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
+use crate::history::ObjectId;
 use anyhow::{Context, Result};
 use foldhash::HashMap;
-use git2::Oid;
 
 use crate::history::{Repository, parse_id};
 
@@ -14,9 +14,9 @@ pub const REFERENCE: &str = "refs/notes/labels";
 const MOST_WITHOUT_FOLDERS: usize = 255;
 
 pub struct Notebook {
-    pub tip: Option<Oid>,
+    pub tip: Option<ObjectId>,
     /// Each commit's note: its path in the tree, and its blob.
-    pub pages: HashMap<Oid, (String, Oid)>,
+    pub pages: HashMap<ObjectId, (String, ObjectId)>,
     /// The files that are no notes, each as its mode, type and id, and its path.
     others: Vec<(String, String)>,
 }
@@ -55,7 +55,7 @@ impl Notebook {
         mut self,
         repository: &Repository,
         texts: &[Vec<u8>],
-        changed: &[(Oid, usize)],
+        changed: &[(ObjectId, usize)],
         message: &str,
     ) -> Result<()> {
         let blobs = write_blobs(repository, texts)?;
@@ -103,7 +103,7 @@ fn fast_import(repository: &Repository, mut stream: Vec<u8>) -> Result<String> {
         .text_for_input(["fast-import", "--quiet", "--done"], &stream)
 }
 
-fn write_blobs(repository: &Repository, texts: &[Vec<u8>]) -> Result<Vec<Oid>> {
+fn write_blobs(repository: &Repository, texts: &[Vec<u8>]) -> Result<Vec<ObjectId>> {
     let mut stream = Vec::new();
     for (mark, text) in (1..).zip(texts) {
         write!(stream, "blob\nmark :{mark}\ndata {}\n", text.len())?;

@@ -4,9 +4,9 @@ use std::collections::hash_map::Entry;
 
 use std::sync::LazyLock;
 
+use crate::history::ObjectId;
 use anyhow::{Context, Result};
 use foldhash::HashMap;
-use git2::Oid;
 use regex::Regex;
 
 use super::notebook::{Notebook, REFERENCE};
@@ -14,7 +14,7 @@ use super::records::Record;
 use crate::cascade::Promise;
 use crate::history::Repository;
 use crate::job::Job;
-use crate::store::{Run, Source, Verdict};
+use crate::store::{AssignedLabel, Run, Source};
 use crate::task::Task;
 use crate::text::inert;
 
@@ -24,28 +24,28 @@ static LINE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// As in `work: maintenance (llm; definition 0123456789abcdef; model openai/gpt-6-luna)`.
-fn line(task: &Task, verdict: &Verdict) -> String {
+fn line(task: &Task, assigned: &AssignedLabel) -> String {
     let part = |text: Option<String>| text.unwrap_or_default();
     format!(
         "{}: {} ({}{}{}{}{})",
         task.name,
-        task.labels[verdict.label],
-        verdict.source.name(),
+        task.labels[assigned.label],
+        assigned.source.name(),
         // Two places keep the distinct notes few, and so quick to write and to push.
         part(
-            verdict
+            assigned
                 .confidence()
                 .map(|confidence| format!(" {confidence:.2}"))
         ),
         part(
-            verdict.run.promise.map(|promise| format!(
+            assigned.run.promise.map(|promise| format!(
                 "; promise {} at {}",
                 promise.agreement, promise.confidence
             ))
         ),
-        part((verdict.source != Source::Person).then(|| format!("; definition {}", task.digest))),
+        part((assigned.source != Source::Person).then(|| format!("; definition {}", task.digest))),
         part(
-            verdict
+            assigned
                 .run
                 .model
                 .as_deref()
@@ -103,7 +103,7 @@ pub fn each(
             repository.name
         )
     })?;
-    let mut notes: Vec<(Oid, Oid)> = notebook
+    let mut notes: Vec<(ObjectId, ObjectId)> = notebook
         .pages
         .iter()
         .map(|(&commit, page)| (page.1, commit))
@@ -172,8 +172,8 @@ struct Draft {
     notebook: Notebook,
     texts: Vec<Vec<u8>>,
     /// The place of the text that an old note and a new line make, if they make a change.
-    places: HashMap<(Option<Oid>, String), Option<usize>>,
-    changed: Vec<(Oid, usize)>,
+    places: HashMap<(Option<ObjectId>, String), Option<usize>>,
+    changed: Vec<(ObjectId, usize)>,
 }
 
 impl Draft {
@@ -181,18 +181,18 @@ impl Draft {
         &mut self,
         repository: &Repository,
         task: &Task,
-        commit: Oid,
-        verdict: &Verdict,
+        commit: ObjectId,
+        assigned: &AssignedLabel,
     ) -> Result<()> {
         let old = self.notebook.pages.get(&commit).map(|page| page.1);
-        let place = match self.places.entry((old, line(task, verdict))) {
+        let place = match self.places.entry((old, line(task, assigned))) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
                 let note = old
                     .map(|blob| repository.blob(blob))
                     .transpose()?
                     .unwrap_or_default();
-                let text = amended(task, &note, &new.key().1, verdict.source);
+                let text = amended(task, &note, &new.key().1, assigned.source);
                 let place = text.is_some().then_some(self.texts.len());
                 self.texts.extend(text);
                 *new.insert(place)
@@ -224,12 +224,12 @@ pub fn write(job: &Job) -> Result<(usize, usize)> {
         })
     };
     let mut drafts: Vec<Draft> = job.projects.iter().map(draft).collect::<Result<_>>()?;
-    let unlabelled = job.each_labelled(None, |seen, verdict| {
+    let unlabelled = job.each_labelled(None, |seen, assigned| {
         drafts[seen.project].add(
             &job.projects[seen.project].repository,
             &job.task,
             seen.commit.id,
-            verdict,
+            assigned,
         )
     })?;
     let changed = drafts

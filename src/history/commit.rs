@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::history::ObjectId;
 use encoding_rs::{Encoding, UTF_8};
-use git2::Oid;
 use jiff::{Timestamp, civil, tz::Offset};
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use crate::draw::short;
 /// The rest of a longer message is ignored.
 const LONGEST_MESSAGE: usize = 1 << 20;
 
-pub type Parents = SmallVec<[Oid; 1]>;
+pub type Parents = SmallVec<[ObjectId; 1]>;
 
 /// A commit's date, in the committer's own time zone.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +44,7 @@ impl Date {
 }
 
 pub struct Commit {
-    pub id: Oid,
+    pub id: ObjectId,
     pub parents: Parents,
     /// `Name <email>`, before the mailmap.
     pub identity: String,
@@ -58,7 +58,7 @@ pub struct Commit {
 }
 
 impl Commit {
-    pub fn parse(id: Oid, bytes: &[u8]) -> Self {
+    pub fn parse(id: ObjectId, bytes: &[u8]) -> Self {
         let (mut parents, mut author, mut committer, mut encoding) =
             (Parents::new(), None, None, UTF_8);
         let mut rest = bytes;

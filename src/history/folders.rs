@@ -1,7 +1,7 @@
 //! The top-level directories that commits touch.
 
+use crate::history::ObjectId;
 use anyhow::{Context, Result};
-use git2::Oid;
 
 use super::Repository;
 
@@ -12,9 +12,9 @@ const TREE_MODE: &str = "040000";
 /// The directories of each commit, given with its first parent. A commit that changes nothing has none.
 pub fn touched(
     repository: &Repository,
-    commits: &[(Oid, Option<Oid>)],
+    commits: &[(ObjectId, Option<ObjectId>)],
 ) -> Result<Vec<Vec<String>>> {
-    let line = |(id, parent): &(Oid, Option<Oid>)| {
+    let line = |(id, parent): &(ObjectId, Option<ObjectId>)| {
         parent.map_or(format!("{id}\n"), |parent| format!("{id} {parent}\n"))
     };
     let input: String = commits.iter().map(line).collect();

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use crate::history::ObjectId;
 use anyhow::Result;
 use foldhash::HashMap;
-use git2::Oid;
 
 use super::{Commit, Repository, message, walk::Range};
 
@@ -15,7 +15,7 @@ const MOST_REMEMBERED: usize = 50_000;
 pub struct Branches<'a> {
     repository: &'a Repository,
     /// Neighbouring merges walk much the same commits.
-    remembered: HashMap<Oid, Rc<Commit>>,
+    remembered: HashMap<ObjectId, Rc<Commit>>,
 }
 
 impl<'a> Branches<'a> {
@@ -56,7 +56,7 @@ impl<'a> Branches<'a> {
         Ok(())
     }
 
-    fn read(&mut self, id: Oid) -> Result<Rc<Commit>> {
+    fn read(&mut self, id: ObjectId) -> Result<Rc<Commit>> {
         if let Some(commit) = self.remembered.get(&id) {
             return Ok(commit.clone());
         }

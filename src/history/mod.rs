@@ -13,7 +13,8 @@ mod selection;
 mod twins;
 mod walk;
 
-use git2::{ObjectFormat, Oid};
+use git2::ObjectFormat;
+pub use git2::Oid as ObjectId;
 
 pub use authors::Author;
 pub use commit::{Commit, Date};
@@ -23,11 +24,16 @@ pub use selection::{Coverage, Sample, Selection, UnknownRevision};
 pub use twins::Twins;
 
 /// A full SHA-1 or SHA-256 id.
-pub fn parse_id(hex: &str) -> Option<Oid> {
+pub fn parse_id(hex: &str) -> Option<ObjectId> {
     let format = match hex.len() {
         40 => ObjectFormat::Sha1,
         64 => ObjectFormat::Sha256,
         _ => return None,
     };
-    Oid::from_str_ext(hex, format).ok()
+    ObjectId::from_str_ext(hex, format).ok()
+}
+
+/// The id with these 20 or 32 bytes.
+pub fn id_from_bytes(bytes: &[u8]) -> Option<ObjectId> {
+    ObjectId::from_bytes(bytes).ok()
 }

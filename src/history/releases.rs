@@ -1,8 +1,8 @@
 //! Finds the release that first shipped each commit.
 
+use crate::history::ObjectId;
 use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashMapExt};
-use git2::Oid;
 use indexmap::IndexMap;
 
 use super::commit::Parents;
@@ -19,9 +19,9 @@ enum Node {
 pub struct Releases<'a> {
     repository: &'a Repository,
     /// Oldest first.
-    tags: Vec<(String, Oid)>,
+    tags: Vec<(String, ObjectId)>,
     /// An entry for every commit, so it is kept dense.
-    nodes: IndexMap<Oid, Node, foldhash::fast::RandomState>,
+    nodes: IndexMap<ObjectId, Node, foldhash::fast::RandomState>,
 }
 
 impl<'a> Releases<'a> {
@@ -73,7 +73,7 @@ impl<'a> Releases<'a> {
 
     /// Gives each commit to its first release, and returns the releases' names in order.
     pub fn assign(&mut self) -> Result<Vec<String>> {
-        let tagged: HashMap<Oid, usize> = self
+        let tagged: HashMap<ObjectId, usize> = self
             .tags
             .iter()
             .enumerate()
@@ -100,7 +100,7 @@ impl<'a> Releases<'a> {
     }
 
     /// The place of a commit's release among the names that [`Self::assign`] returned.
-    pub fn of(&self, id: Oid) -> Option<usize> {
+    pub fn of(&self, id: ObjectId) -> Option<usize> {
         match self.nodes.get(&id)? {
             Node::Released(place) => Some(*place),
             Node::Unreleased(_) => None,

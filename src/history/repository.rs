@@ -6,10 +6,10 @@ use std::sync::Once;
 
 use anyhow::{Context, Result, anyhow, bail};
 use foldhash::{HashMap, HashMapExt, HashSet};
-use git2::{ObjectFormat, ObjectType, Odb, OdbLookupFlags, Oid};
+use git2::{ObjectFormat, ObjectType, Odb, OdbLookupFlags};
 
 use super::commit::{Commit, Parents};
-use super::{Git, parse_id};
+use super::{Git, ObjectId, parse_id};
 
 pub struct Repository {
     pub git: Git,
@@ -19,7 +19,7 @@ pub struct Repository {
     pub common_dir: PathBuf,
     objects: Odb<'static>,
     /// Parents that grafts give in place of the real ones; `None` at a shallow clone's boundary.
-    grafts: HashMap<Oid, Option<Parents>>,
+    grafts: HashMap<ObjectId, Option<Parents>>,
 }
 
 impl Repository {
@@ -106,7 +106,7 @@ impl Repository {
             .map(PathBuf::from)
     }
 
-    pub fn read(&self, id: Oid) -> Result<Commit> {
+    pub fn read(&self, id: ObjectId) -> Result<Commit> {
         let object = self.objects.read(id).map_err(|error| {
             anyhow!(
                 "cannot read commit {id}: {}; try `git fsck`",
@@ -122,7 +122,7 @@ impl Repository {
     }
 
     /// The commit that `id` names, through any tags. `None` if it is absent, or no commit.
-    pub fn peel(&self, mut id: Oid) -> Option<Oid> {
+    pub fn peel(&self, mut id: ObjectId) -> Option<ObjectId> {
         // Without NO_REFRESH, every miss would scan the pack folder again.
         while self.objects.exists_ext(id, OdbLookupFlags::NO_REFRESH) {
             match self.objects.read_header(id).ok()?.1 {
@@ -142,12 +142,12 @@ impl Repository {
         None
     }
 
-    pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
+    pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
         Ok(self.objects.read(id)?.data().to_vec())
     }
 
     /// The object that a revision names, if there is one.
-    pub fn resolve(&self, revision: &str) -> Option<Oid> {
+    pub fn resolve(&self, revision: &str) -> Option<ObjectId> {
         parse_id(
             &self
                 .git
@@ -162,7 +162,7 @@ impl Repository {
         )
     }
 
-    pub fn commit_named(&self, revision: &str) -> Option<Oid> {
+    pub fn commit_named(&self, revision: &str) -> Option<ObjectId> {
         self.peel(self.resolve(revision)?)
     }
 
@@ -173,7 +173,7 @@ impl Repository {
             .first()
             .into_iter()
             .chain([&commit.id])
-            .map(Oid::to_string);
+            .map(ObjectId::to_string);
         let diff = "diff-tree -r --root --no-commit-id --stat --stat-count=30 --no-color"
             .split(' ')
             .map(str::to_owned);
@@ -183,7 +183,7 @@ impl Repository {
     }
 
     /// A commit as a selection would give it: a merge comes with the subjects that it brought in.
-    pub fn read_whole(&self, id: Oid) -> Result<Commit> {
+    pub fn read_whole(&self, id: ObjectId) -> Result<Commit> {
         let mut commit = self.read(id)?;
         super::merges::Branches::new(self).attach(&mut commit)?;
         Ok(commit)

@@ -3,9 +3,9 @@
 //! A script can commit "wip" twice within a second. A correction to one of those must not reach
 //! the other, so a correction also records its commit's place among such twins, which a rebase keeps.
 
+use crate::history::ObjectId;
 use anyhow::Result;
 use foldhash::HashMap;
-use git2::Oid;
 
 use super::{Commit, Repository};
 
@@ -15,7 +15,7 @@ const FURTHEST_TWIN: usize = 64;
 struct Link {
     author_seconds: i64,
     change_key: i64,
-    parent: Option<Oid>,
+    parent: Option<ObjectId>,
 }
 
 impl Link {
@@ -30,7 +30,7 @@ impl Link {
 
 pub struct Twins<'a> {
     repository: &'a Repository,
-    links: HashMap<Oid, Link>,
+    links: HashMap<ObjectId, Link>,
 }
 
 impl<'a> Twins<'a> {

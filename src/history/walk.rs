@@ -6,9 +6,9 @@ use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::history::ObjectId;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
-use git2::Oid;
 
 use super::commit::{Commit, Parents};
 
@@ -18,8 +18,8 @@ const SLOP: usize = 5;
 /// The commits behind `tips` that are not behind `hidden`.
 #[derive(Clone, Default)]
 pub struct Range {
-    pub tips: Vec<Oid>,
-    pub hidden: Vec<Oid>,
+    pub tips: Vec<ObjectId>,
+    pub hidden: Vec<ObjectId>,
     pub first_parent: bool,
     /// The walk does not go on past an older commit.
     pub since: Option<i64>,
@@ -29,11 +29,11 @@ pub struct Range {
 struct Queue<C, R> {
     read: R,
     waiting: BTreeMap<(Reverse<i64>, usize), C>,
-    seen: HashSet<Oid>,
+    seen: HashSet<ObjectId>,
 }
 
-impl<C: Borrow<Commit>, R: FnMut(Oid) -> Result<C>> Queue<C, R> {
-    fn add(&mut self, ids: &[Oid], mut on_read: impl FnMut(&Commit)) -> Result<()> {
+impl<C: Borrow<Commit>, R: FnMut(ObjectId) -> Result<C>> Queue<C, R> {
+    fn add(&mut self, ids: &[ObjectId], mut on_read: impl FnMut(&Commit)) -> Result<()> {
         for &id in ids {
             if self.seen.insert(id) {
                 let commit = (self.read)(id)?;
@@ -55,8 +55,8 @@ impl<C: Borrow<Commit>, R: FnMut(Oid) -> Result<C>> Queue<C, R> {
 /// Which commits are known to be outside the range.
 #[derive(Default)]
 struct Hidden {
-    ids: HashSet<Oid>,
-    parents: HashMap<Oid, Parents>,
+    ids: HashSet<ObjectId>,
+    parents: HashMap<ObjectId, Parents>,
 }
 
 impl Hidden {
@@ -67,7 +67,7 @@ impl Hidden {
         }
     }
 
-    fn hide(&mut self, ids: &[Oid]) {
+    fn hide(&mut self, ids: &[ObjectId]) {
         let mut stack = ids.to_vec();
         while let Some(id) = stack.pop() {
             if self.ids.insert(id) {
@@ -81,7 +81,7 @@ impl Range {
     /// Calls `visit` with each commit, until it returns false.
     pub fn walk<C: Borrow<Commit>>(
         &self,
-        read: impl FnMut(Oid) -> Result<C>,
+        read: impl FnMut(ObjectId) -> Result<C>,
         mut visit: impl FnMut(C) -> Result<bool>,
     ) -> Result<()> {
         let mut queue = Queue {
@@ -112,7 +112,7 @@ impl Range {
     /// A commit can turn out to be hidden after its turn, so none is final until the walk ends.
     fn limited<C: Borrow<Commit>>(
         &self,
-        mut queue: Queue<C, impl FnMut(Oid) -> Result<C>>,
+        mut queue: Queue<C, impl FnMut(ObjectId) -> Result<C>>,
     ) -> Result<Vec<C>> {
         let mut hidden = Hidden::default();
         hidden.hide(&self.hidden);
@@ -151,7 +151,7 @@ impl Range {
         self.since.is_some_and(|since| commit.date.seconds < since)
     }
 
-    fn followed<'a>(&self, commit: &'a Commit) -> &'a [Oid] {
+    fn followed<'a>(&self, commit: &'a Commit) -> &'a [ObjectId] {
         if self.first_parent && commit.is_merge() {
             &commit.parents[..1]
         } else {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::ledger::{Admitted, Ledger};
-use super::models::Learnt;
+use super::models::JobClassifier;
 use super::{Job, Summary};
-use crate::store::{Run, Source, Verdict};
+use crate::store::{AssignedLabel, Run, Source};
 
-pub fn run(job: &Job, learnt: &Learnt) -> Result<Summary> {
+pub fn run(job: &Job, learnt: &JobClassifier) -> Result<Summary> {
     let run = Arc::new(Run {
         classifier: Some(learnt.fingerprint.clone()),
         ..Run::default()
@@ -31,7 +31,7 @@ pub fn run(job: &Job, learnt: &Learnt) -> Result<Summary> {
                 learnt.ensure_trained(&job.task)?;
                 ledger.put(
                     &slot,
-                    Verdict::predicted(
+                    AssignedLabel::predicted(
                         &classifier.predict_text(&commit.text()),
                         Source::Guess,
                         &run,

@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
+use crate::history::ObjectId;
 use anyhow::Result;
-use git2::Oid;
 
 use super::summary::{Newest, Summary};
-use super::{Job, Seen};
+use super::{Job, SelectedCommit};
 use crate::history::Coverage;
 use crate::shares::{Estimate, Tally};
-use crate::store::{Row, Run, Source, Verdict};
+use crate::store::{AssignedLabel, Row, Run, Source};
 
 const NEWEST_SHOWN: usize = 5;
 
 /// A selected commit, without its text.
 pub struct Slot {
     pub project: usize,
-    pub id: Oid,
+    pub id: ObjectId,
     change_key: i64,
     in_shares: bool,
     /// Its place among the commits that the summary shows.
@@ -27,7 +27,7 @@ pub struct Slot {
 pub enum Admitted {
     /// A person or a rule has decided it.
     Decided,
-    Undecided(Slot, Option<Verdict>),
+    Undecided(Slot, Option<AssignedLabel>),
 }
 
 pub struct Ledger {
@@ -52,7 +52,7 @@ impl Ledger {
 
     /// Takes note of a commit, and applies the task's rules to it. They are applied afresh in
     /// every run, since editing them does not change the task's definition.
-    pub fn admit(&mut self, job: &Job, seen: Seen) -> Admitted {
+    pub fn admit(&mut self, job: &Job, seen: SelectedCommit) -> Admitted {
         let (commit, newest) = (seen.commit, &mut self.summary.newest);
         let shown = (newest.len() < NEWEST_SHOWN && !job.has_several()).then(|| {
             newest.push(Newest {
@@ -75,16 +75,17 @@ impl Ledger {
             .has_rules()
             .then(|| job.task.rule_for(&commit.subject(), &seen.author.identity))
             .flatten();
-        match (seen.verdict, ruled) {
+        match (seen.assigned, ruled) {
             (Some(old), _)
                 if old.source == Source::Person
                     || (old.source == Source::Rule && Some(old.label) == ruled) =>
             {
                 self.keep(&slot, &old)
             }
-            (_, Some(label)) => {
-                self.put(&slot, Verdict::certain(label, Source::Rule, &self.no_run))
-            }
+            (_, Some(label)) => self.put(
+                &slot,
+                AssignedLabel::certain(label, Source::Rule, &self.no_run),
+            ),
             (old, None) => {
                 return Admitted::Undecided(slot, old.filter(|old| old.source != Source::Rule));
             }
@@ -93,18 +94,18 @@ impl Ledger {
     }
 
     /// The commit keeps the label that it had.
-    pub fn keep(&mut self, slot: &Slot, verdict: &Verdict) {
+    pub fn keep(&mut self, slot: &Slot, assigned: &AssignedLabel) {
         self.summary.kept += 1;
-        self.count(slot, verdict);
+        self.count(slot, assigned);
     }
 
-    pub fn put(&mut self, slot: &Slot, verdict: Verdict) {
+    pub fn put(&mut self, slot: &Slot, assigned: AssignedLabel) {
         self.summary.labelled += 1;
-        self.count(slot, &verdict);
+        self.count(slot, &assigned);
         self.rows[slot.project].push(Row {
             id: slot.id,
             change_key: slot.change_key,
-            verdict,
+            assigned,
         });
     }
 
@@ -116,16 +117,16 @@ impl Ledger {
         }
     }
 
-    fn count(&mut self, slot: &Slot, verdict: &Verdict) {
+    fn count(&mut self, slot: &Slot, assigned: &AssignedLabel) {
         self.summary.commits += 1;
-        *self.summary.sources.entry(verdict.source).or_default() += 1;
+        *self.summary.sources.entry(assigned.source).or_default() += 1;
         if slot.in_shares {
-            self.tallies[slot.project].add(Some(verdict), 1.0);
+            self.tallies[slot.project].add(Some(assigned), 1.0);
         } else {
             self.summary.bots_left_out += 1;
         }
         if let Some(place) = slot.shown {
-            self.summary.newest[place].label = Some((verdict.label, verdict.source));
+            self.summary.newest[place].label = Some((assigned.label, assigned.source));
         }
     }
 

@@ -20,7 +20,7 @@ pub use summary::Summary;
 pub use verdicts::Verdicts;
 
 use crate::history::{Author, Commit, Coverage, Repository, Selection};
-use crate::store::{Access, Store, Verdict};
+use crate::store::{Access, AssignedLabel, Store};
 use crate::task::Task;
 
 pub struct Project {
@@ -37,7 +37,7 @@ pub struct Job {
 }
 
 /// A selected commit, with the label that it has now.
-pub struct Seen<'a> {
+pub struct SelectedCommit<'a> {
     /// Its place among the job's projects.
     pub project: usize,
     pub commit: &'a Commit,
@@ -45,7 +45,7 @@ pub struct Seen<'a> {
     pub change_key: i64,
     /// Whether it counts in shares, which a bot's may not.
     pub counts: bool,
-    pub verdict: Option<Verdict>,
+    pub assigned: Option<AssignedLabel>,
 }
 
 impl Project {
@@ -64,7 +64,10 @@ impl Project {
 
 impl Job {
     /// Visits the selected commits, a repository at a time, in `git log`'s order.
-    pub fn each(&self, mut visit: impl FnMut(Seen) -> Result<()>) -> Result<Vec<Coverage>> {
+    pub fn each(
+        &self,
+        mut visit: impl FnMut(SelectedCommit) -> Result<()>,
+    ) -> Result<Vec<Coverage>> {
         let mut coverages = Vec::new();
         for (place, project) in self.projects.iter().enumerate() {
             let mut verdicts = Verdicts::new(project, &self.task)?;
@@ -72,13 +75,13 @@ impl Job {
                 .selection
                 .stream(&project.repository, |commit, author| {
                     let change_key = commit.change_key();
-                    visit(Seen {
+                    visit(SelectedCommit {
                         project: place,
                         commit,
                         author,
                         change_key,
                         counts: self.include_bots || !author.is_bot,
-                        verdict: verdicts.of(commit, change_key)?,
+                        assigned: verdicts.of(commit, change_key)?,
                     })
                 });
             let name = &project.repository.name;
@@ -95,14 +98,14 @@ impl Job {
     pub fn each_labelled(
         &self,
         only: Option<usize>,
-        mut visit: impl FnMut(&Seen, &Verdict) -> Result<()>,
+        mut visit: impl FnMut(&SelectedCommit, &AssignedLabel) -> Result<()>,
     ) -> Result<usize> {
         let mut unlabelled = 0;
         self.each(|seen| {
-            match &seen.verdict {
+            match &seen.assigned {
                 None => unlabelled += 1,
-                Some(verdict) if only.is_none_or(|only| only == verdict.label) => {
-                    visit(&seen, verdict)?
+                Some(assigned) if only.is_none_or(|only| only == assigned.label) => {
+                    visit(&seen, assigned)?
                 }
                 Some(_) => {}
             }

@@ -65,7 +65,7 @@ pub fn network(name: &str) -> Result<Option<Network>> {
 }
 
 /// A classifier, and what tells it from any other.
-pub struct Learnt {
+pub struct JobClassifier {
     pub classifier: Classifier,
     pub fingerprint: String,
     /// A digest of each project's corrections as they were when it was loaded. `set` takes no lock.
@@ -74,7 +74,7 @@ pub struct Learnt {
     is_rebuilt: bool,
 }
 
-impl Learnt {
+impl JobClassifier {
     pub fn load(job: &Job, name: &str) -> Result<Self> {
         let network = network(name)?;
         if let Some(network) = network.as_ref().filter(|_| name != BUILTIN) {

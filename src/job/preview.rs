@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Job;
-use super::models::Learnt;
+use super::models::JobClassifier;
 use super::settling::{Gathered, Settling};
 use crate::cascade::ROUND;
 
@@ -23,7 +23,7 @@ pub struct Preview {
 }
 
 impl Settling<'_> {
-    pub fn preview(&self, job: &Job, learnt: &Learnt) -> Result<Preview> {
+    pub fn preview(&self, job: &Job, learnt: &JobClassifier) -> Result<Preview> {
         let Gathered {
             ledger,
             pool,

@@ -1,18 +1,18 @@
 //! Chooses the commits that `review` shows.
 
+use crate::history::ObjectId;
 use anyhow::Result;
-use git2::Oid;
 
 use super::{Job, Verdicts};
 use crate::draw::{Draws, Lowest};
 use crate::history::Commit;
-use crate::store::{Corrected, Source, Verdict};
+use crate::store::{AssignedLabel, Corrected, Source};
 
 pub struct Card {
     pub project: usize,
     pub commit: Commit,
     /// What the LLM or the classifier said.
-    pub verdict: Verdict,
+    pub assigned: AssignedLabel,
     pub answer: Option<Corrected>,
 }
 
@@ -21,19 +21,19 @@ pub struct Card {
 pub fn deal(job: &Job, count: usize, uncertain: bool) -> Result<Vec<Card>> {
     let draws = Draws::new("review");
     let (mut open, mut answered) = (
-        Lowest::<(u64, usize, Oid)>::new("review", count),
+        Lowest::<(u64, usize, ObjectId)>::new("review", count),
         Vec::new(),
     );
-    job.each_labelled(None, |seen, verdict| {
+    job.each_labelled(None, |seen, assigned| {
         let draw = draws.bits(seen.commit.id.as_bytes());
         let rank = if uncertain {
-            verdict
+            assigned
                 .confidence()
                 .map(|confidence| ((confidence * 1e4) as u64) << 48 | draw >> 16)
         } else {
             Some(draw)
         };
-        match (rank.filter(|_| seen.counts), verdict.source) {
+        match (rank.filter(|_| seen.counts), assigned.source) {
             (None, _) | (_, Source::Rule) => {}
             (Some(rank), Source::Person) => answered.push((rank, seen.project, seen.commit.id)),
             (Some(rank), _) => open.offer_at(rank, || (rank, seen.project, seen.commit.id)),
@@ -56,11 +56,11 @@ pub fn deal(job: &Job, count: usize, uncertain: bool) -> Result<Vec<Card>> {
     for (_, project, id) in dealt {
         let commit = job.projects[project].repository.read_whole(id)?;
         let answer = verdicts[project].correction(&commit, commit.change_key())?;
-        let verdict = verdicts[project].uncorrected(&commit, commit.change_key())?;
-        cards.extend(verdict.map(|verdict| Card {
+        let assigned = verdicts[project].uncorrected(&commit, commit.change_key())?;
+        cards.extend(assigned.map(|assigned| Card {
             project,
             commit,
-            verdict,
+            assigned,
             answer,
         }));
     }

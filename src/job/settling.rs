@@ -7,13 +7,13 @@ use foldhash::HashMap;
 
 use super::asking::{Asker, Bill, Message, Progress};
 use super::ledger::{Admitted, Ledger, Slot};
-use super::models::Learnt;
+use super::models::JobClassifier;
 use super::{Job, Summary};
 use crate::cascade::{Decision, Entry, Policy, Pool, Question};
 use crate::classifier::{Classifier, Evidence};
 use crate::history::Coverage;
 use crate::llm::Llm;
-use crate::store::{AnswerKey, Run, Source, Verdict};
+use crate::store::{AnswerKey, AssignedLabel, Run, Source};
 
 const UNANSWERED_NAMED: usize = 10;
 
@@ -28,24 +28,24 @@ pub(super) struct Gathered {
     coverages: Vec<Coverage>,
     pub pool: Pool<Evidence>,
     /// One for each of the pool's commits, with the label that it had.
-    slots: Vec<(Slot, Option<Verdict>)>,
+    slots: Vec<(Slot, Option<AssignedLabel>)>,
     /// One for each of the pool's questions.
     pub messages: Vec<Message>,
 }
 
 impl Settling<'_> {
     /// Whether a label is already all that this run would make of it.
-    fn accepts(&self, verdict: &Verdict) -> bool {
+    fn accepts(&self, assigned: &AssignedLabel) -> bool {
         // An imported label may name no model.
-        let same_model = verdict
+        let same_model = assigned
             .run
             .model
             .as_ref()
             .is_none_or(|model| *model == self.llm.model);
-        match (verdict.source, self.policy) {
+        match (assigned.source, self.policy) {
             (Source::Guess, _) => false,
             (Source::Classifier, Policy::Audit(wanted)) => {
-                same_model && verdict.run.promise.is_some_and(|made| made.covers(wanted))
+                same_model && assigned.run.promise.is_some_and(|made| made.covers(wanted))
             }
             _ => same_model,
         }
@@ -109,7 +109,7 @@ impl Settling<'_> {
     pub fn run(
         &self,
         job: &mut Job,
-        mut learnt: Learnt,
+        mut learnt: JobClassifier,
         progress: &dyn Progress,
     ) -> Result<Summary> {
         let classifier = &mut learnt.classifier;
@@ -147,11 +147,11 @@ impl Settling<'_> {
             model: model.clone(),
             ..Run::default()
         });
-        let trusted = outcome.corrections.map(|correction| {
+        let trusted = outcome.adjustments.map(|adjustment| {
             Arc::new(Run {
                 model: model.clone(),
                 promise: outcome.promise,
-                correction,
+                adjustment,
                 classifier: None,
             })
         });
@@ -163,11 +163,11 @@ impl Settling<'_> {
             match decision {
                 Decision::Answered(label) => {
                     answers[entry.question] = Some(*label);
-                    ledger.put(slot, Verdict::certain(*label, Source::Llm, &answered));
+                    ledger.put(slot, AssignedLabel::certain(*label, Source::Llm, &answered));
                 }
                 Decision::Trusted(probabilities) => ledger.put(
                     slot,
-                    Verdict::predicted(
+                    AssignedLabel::predicted(
                         probabilities,
                         Source::Classifier,
                         &trusted[usize::from(entry.is_bot)],
@@ -180,7 +180,7 @@ impl Settling<'_> {
                         Some(old) => ledger.keep(slot, old),
                         None if classifier.can_guess() => ledger.put(
                             slot,
-                            Verdict::predicted(probabilities, Source::Guess, &Arc::default()),
+                            AssignedLabel::predicted(probabilities, Source::Guess, &Arc::default()),
                         ),
                         None => ledger.leave_unlabelled(slot),
                     }

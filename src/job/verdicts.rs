@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Project;
 use crate::history::{Commit, Twins};
-use crate::store::{Corrected, Corrections, Labels, Run, Source, Verdict};
+use crate::store::{AssignedLabel, Corrected, Corrections, Labels, Run, Source};
 use crate::task::Task;
 
 pub struct Verdicts<'a> {
@@ -26,9 +26,9 @@ impl<'a> Verdicts<'a> {
         })
     }
 
-    pub fn of(&mut self, commit: &Commit, change_key: i64) -> Result<Option<Verdict>> {
+    pub fn of(&mut self, commit: &Commit, change_key: i64) -> Result<Option<AssignedLabel>> {
         match self.correction(commit, change_key)? {
-            Some(corrected) => Ok(Some(Verdict::certain(
+            Some(corrected) => Ok(Some(AssignedLabel::certain(
                 corrected.label,
                 Source::Person,
                 &self.no_run,
@@ -46,7 +46,11 @@ impl<'a> Verdicts<'a> {
         Corrected::new(commit, &mut self.twins, label)
     }
 
-    pub fn uncorrected(&mut self, commit: &Commit, change_key: i64) -> Result<Option<Verdict>> {
+    pub fn uncorrected(
+        &mut self,
+        commit: &Commit,
+        change_key: i64,
+    ) -> Result<Option<AssignedLabel>> {
         self.labels.get(commit.id, change_key)
     }
 }

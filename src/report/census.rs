@@ -2,22 +2,22 @@
 
 use std::collections::BTreeSet;
 
+use crate::history::ObjectId;
 use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
-use git2::Oid;
 
 use crate::history::Coverage;
 use crate::history::releases::Releases;
-use crate::job::{Job, Seen};
+use crate::job::{Job, SelectedCommit};
 use crate::shares::{Estimate, Tally};
-use crate::store::Verdict;
+use crate::store::AssignedLabel;
 
 pub(super) struct Entry {
-    pub id: Oid,
+    pub id: ObjectId,
     /// Months since the year 0.
     pub month: i32,
     pub author: u32,
-    pub verdict: Option<Verdict>,
+    pub assigned: Option<AssignedLabel>,
 }
 
 /// One repository's part.
@@ -25,7 +25,7 @@ pub(super) struct Part<'a> {
     pub entries: Vec<Entry>,
     pub coverage: Coverage,
     pub releases: Option<(Releases<'a>, Vec<String>)>,
-    pub first_parents_of_merges: HashMap<Oid, Oid>,
+    pub first_parents_of_merges: HashMap<ObjectId, ObjectId>,
 }
 
 pub struct Census<'a> {
@@ -48,7 +48,7 @@ pub enum Tags<'a> {
 
 impl<'a> Census<'a> {
     /// `also` sees each commit that counts.
-    pub fn take(job: &'a Job, tags: Tags, mut also: impl FnMut(&Seen)) -> Result<Self> {
+    pub fn take(job: &'a Job, tags: Tags, mut also: impl FnMut(&SelectedCommit)) -> Result<Self> {
         let mut parts = Vec::new();
         for project in &job.projects {
             let releases = match tags {
@@ -79,9 +79,9 @@ impl<'a> Census<'a> {
             }
             also(&seen);
             let model = seen
-                .verdict
+                .assigned
                 .as_ref()
-                .and_then(|verdict| verdict.run.model.as_ref());
+                .and_then(|assigned| assigned.run.model.as_ref());
             models.extend(model.filter(|&model| !models.contains(model)).cloned());
             if commit.is_merge() {
                 part.first_parents_of_merges
@@ -95,12 +95,12 @@ impl<'a> Census<'a> {
             });
             let day = commit.date.day();
             let month = i32::from(day.year()) * 12 + i32::from(day.month()) - 1;
-            tallies[seen.project].add(seen.verdict.as_ref(), 1.0);
+            tallies[seen.project].add(seen.assigned.as_ref(), 1.0);
             part.entries.push(Entry {
                 id: commit.id,
                 month,
                 author,
-                verdict: seen.verdict,
+                assigned: seen.assigned,
             });
             Ok(())
         })?;

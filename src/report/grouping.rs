@@ -75,7 +75,7 @@ impl<'a, K: Ord> Groups<'a, K> {
             .or_default()
             .entry(project)
             .or_insert_with(empty)
-            .add(entry.verdict.as_ref(), weight);
+            .add(entry.assigned.as_ref(), weight);
     }
 
     /// In the order of the keys.
@@ -113,7 +113,7 @@ impl Census<'_> {
 
     /// The first and last month with a labelled commit.
     fn labelled_months(&self) -> (i32, i32) {
-        let labelled = self.entries().filter(|(_, entry)| entry.verdict.is_some());
+        let labelled = self.entries().filter(|(_, entry)| entry.assigned.is_some());
         labelled.fold((i32::MAX, i32::MIN), |(first, last), (_, entry)| {
             (first.min(entry.month), last.max(entry.month))
         })

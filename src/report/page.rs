@@ -10,7 +10,7 @@ use super::census::Census;
 use super::trend::{self, Line, Tick, hundredths};
 use super::{Breakdown, table};
 use crate::classifier::explanation::Weight;
-use crate::job::Seen;
+use crate::job::SelectedCommit;
 use crate::shares::{Estimate, Share};
 use crate::store::Source;
 use crate::text::{self, inert};
@@ -23,8 +23,8 @@ const ROWS_SHOWN: usize = 12;
 pub struct Listed(String, String, usize, Source, String, String);
 
 impl Listed {
-    pub fn new(seen: &Seen, with_author: bool) -> Option<Self> {
-        let (commit, verdict) = (seen.commit, seen.verdict.as_ref()?);
+    pub fn new(seen: &SelectedCommit, with_author: bool) -> Option<Self> {
+        let (commit, assigned) = (seen.commit, seen.assigned.as_ref()?);
         let author = if with_author {
             inert(&seen.author.name).into_owned()
         } else {
@@ -33,8 +33,8 @@ impl Listed {
         Some(Self(
             commit.short_id(),
             commit.date.day().to_string(),
-            verdict.label,
-            verdict.source,
+            assigned.label,
+            assigned.source,
             inert(&commit.subject()).into_owned(),
             author,
         ))

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::classifier::Classifier;
 use crate::classifier::explanation::{Weight, telling_words};
 use crate::draw::Lowest;
-use crate::job::Seen;
+use crate::job::SelectedCommit;
 
 const SUBJECTS_READ: usize = 3000;
 const WORDS_PER_LABEL: usize = 12;
@@ -18,7 +18,7 @@ impl Subjects {
         Self(Lowest::new("explain", SUBJECTS_READ))
     }
 
-    pub fn offer(&mut self, seen: &Seen) {
+    pub fn offer(&mut self, seen: &SelectedCommit) {
         self.0.offer(seen.commit.id.as_bytes(), || {
             seen.commit.subject().into_owned()
         });

@@ -5,7 +5,7 @@ use rusqlite::{OptionalExtension, params};
 
 use super::{Store, labels::position};
 use crate::draw::digest;
-use crate::task::{Lesson, Task};
+use crate::task::{LabelledText, Task};
 use crate::usage::Usage;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -74,14 +74,14 @@ impl Store {
     }
 
     /// Every answer of a run that has ended, with the number of its lesson.
-    pub fn answered_lessons(&self, task: &Task) -> Result<Vec<(i64, Lesson)>> {
+    pub fn answered_lessons(&self, task: &Task) -> Result<Vec<(i64, LabelledText)>> {
         let mut query = self.connection.prepare(
             "SELECT lesson, text, label FROM answers WHERE definition = ? AND lesson IS NOT NULL",
         )?;
         let read = |row: &rusqlite::Row| {
             Ok((
                 row.get(0)?,
-                Lesson {
+                LabelledText {
                     text: row.get(1)?,
                     label: position(row, 2, task.labels.len())?,
                 },

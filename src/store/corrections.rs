@@ -1,19 +1,19 @@
 //! People's labels. They lie over the other labels, which show again when one is taken back.
 
+use crate::history::ObjectId;
 use anyhow::Result;
 use foldhash::HashMap;
-use git2::Oid;
 use rusqlite::{OptionalExtension, params};
 use smallvec::SmallVec;
 
 use super::Store;
 use crate::draw::{digest, short};
 use crate::history::{Commit, Twins};
-use crate::task::{Lesson, Task};
+use crate::task::{LabelledText, Task};
 
 #[derive(Clone, Copy)]
 pub struct Corrected {
-    pub id: Oid,
+    pub id: ObjectId,
     pub change_key: i64,
     /// The commit's place among those with the same change key.
     pub twins: u32,
@@ -38,7 +38,7 @@ impl Corrections {
     /// The correction to this commit or to a copy of it. `twins` is called only for a copy.
     pub fn get(
         &self,
-        id: Oid,
+        id: ObjectId,
         change_key: i64,
         twins: impl FnOnce() -> Result<u32>,
     ) -> Result<Option<Corrected>> {
@@ -78,7 +78,7 @@ impl Store {
         while let Some(row) = rows.next()? {
             if let Some(label) = task.label_named(row.get_ref(3)?.as_str()?) {
                 let corrected = Corrected {
-                    id: Oid::from_bytes(row.get_ref(0)?.as_blob()?)?,
+                    id: ObjectId::from_bytes(row.get_ref(0)?.as_blob()?)?,
                     change_key: row.get(1)?,
                     twins: row.get(2)?,
                     label,
@@ -140,13 +140,15 @@ impl Store {
         Ok(())
     }
 
-    pub fn corrected_lessons(&self, task: &Task) -> Result<Vec<Lesson>> {
+    pub fn corrected_lessons(&self, task: &Task) -> Result<Vec<LabelledText>> {
         let mut query = self
             .connection
             .prepare("SELECT text, label FROM corrections WHERE task = ? ORDER BY change, id")?;
         let read = |row: &rusqlite::Row| {
             let (text, name): (String, String) = (row.get(0)?, row.get(1)?);
-            Ok(task.label_named(&name).map(|label| Lesson { text, label }))
+            Ok(task
+                .label_named(&name)
+                .map(|label| LabelledText { text, label }))
         };
         Ok(query
             .query_map([&task.name], read)?

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
+use crate::history::ObjectId;
 use anyhow::Result;
 use foldhash::{HashMap, HashMapExt};
-use git2::Oid;
 use rusqlite::{OptionalExtension, Statement, Transaction, params};
 
-use super::{Probabilities, Run, Source, Store, Verdict};
+use super::{AssignedLabel, Probabilities, Run, Source, Store};
 use crate::task::Task;
 
 pub struct Row {
-    pub id: Oid,
+    pub id: ObjectId,
     pub change_key: i64,
-    pub verdict: Verdict,
+    pub assigned: AssignedLabel,
 }
 
 /// Looks labels up in one snapshot of the store, whatever a run writes meanwhile.
@@ -29,7 +29,7 @@ pub struct Labels<'a> {
 
 impl Labels<'_> {
     /// The commit's own label or, failing that, the strongest that a copy of it has.
-    pub fn get(&mut self, id: Oid, change_key: i64) -> Result<Option<Verdict>> {
+    pub fn get(&mut self, id: ObjectId, change_key: i64) -> Result<Option<AssignedLabel>> {
         let Some(task) = self.task else {
             return Ok(None);
         };
@@ -63,7 +63,7 @@ impl Labels<'_> {
         let Some((label, source, run, probabilities)) = found else {
             return Ok(None);
         };
-        Ok(Some(Verdict {
+        Ok(Some(AssignedLabel {
             label,
             source,
             probabilities,
@@ -134,18 +134,24 @@ impl Store {
         for Row {
             id,
             change_key,
-            verdict,
+            assigned,
         } in order.into_iter().map(|(_, place)| &rows[place])
         {
-            let run = match run_ids.get(&Arc::as_ptr(&verdict.run)) {
+            let run = match run_ids.get(&Arc::as_ptr(&assigned.run)) {
                 Some(&run) => run,
                 None => *run_ids
-                    .entry(Arc::as_ptr(&verdict.run))
-                    .or_insert(self.run_id(&verdict.run)?),
+                    .entry(Arc::as_ptr(&assigned.run))
+                    .or_insert(self.run_id(&assigned.run)?),
             };
             probabilities.clear();
-            probabilities.extend(verdict.probabilities.0.iter().flat_map(|p| p.to_le_bytes()));
-            let (label, source) = (verdict.label as i64, verdict.source as i64);
+            probabilities.extend(
+                assigned
+                    .probabilities
+                    .0
+                    .iter()
+                    .flat_map(|p| p.to_le_bytes()),
+            );
+            let (label, source) = (assigned.label as i64, assigned.source as i64);
             let values = params![
                 task,
                 change_key,

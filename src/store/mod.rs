@@ -1,9 +1,9 @@
 //! One SQLite file under the repository's common git directory. `docs/formats.md` describes it.
 
 mod answers;
+mod assigned_label;
 mod corrections;
 mod labels;
-mod verdict;
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -13,9 +13,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 
 pub use answers::{Answer, AnswerKey};
+pub use assigned_label::{AssignedLabel, Probabilities, Run, Source};
 pub use corrections::{Corrected, Corrections};
 pub use labels::{Labels, Row};
-pub use verdict::{Probabilities, Run, Source, Verdict};
 
 use crate::task::Task;
 

@@ -35,7 +35,7 @@ struct Rule {
 }
 
 /// A message and its right label, to learn from.
-pub struct Lesson {
+pub struct LabelledText {
     pub text: String,
     pub label: usize,
 }

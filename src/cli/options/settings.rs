@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::wrong_usage;
+use crate::cli::wrong_usage;
 use crate::history::Git;
 
 const SECTION: &str = "label-commits.";

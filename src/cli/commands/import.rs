@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
-use super::workspace::{Scope, Workspace};
-use super::{terminal, wrong_usage};
+use crate::cli::options::scope::Scope;
+use crate::cli::output::terminal;
+use crate::cli::workspace::Workspace;
+use crate::cli::wrong_usage;
 use crate::exchange::import::{Credit, Imported, Importer};
 use crate::exchange::{notebook, notes, records::LabelFile};
 use crate::store::Source;

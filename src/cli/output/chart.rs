@@ -4,7 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::terminal::{self, Palette, column, widest};
+use crate::cli::output::layout;
+use crate::cli::output::layout::{column, widest};
+use crate::cli::output::palette::Palette;
 use crate::shares::{Estimate, Share};
 use crate::text::{number, percent, percent_range};
 
@@ -36,7 +38,7 @@ fn interval(share: &Share) -> String {
 /// A line for each label: its name, a bar, its share and the interval.
 pub fn write_shares(out: &mut dyn Write, estimate: &Estimate, palette: Palette) -> Result<()> {
     let intervals = widest(estimate.shares.iter().map(interval));
-    let room = terminal::width().saturating_sub(intervals + 10);
+    let room = layout::width().saturating_sub(intervals + 10);
     let names = widest(estimate.shares.iter().map(|share| &share.label)).min(room * 2 / 3);
     let length = (room - names).min(LONGEST_SINGLE_BAR);
     for (label, share) in estimate.shares.iter().enumerate() {
@@ -64,7 +66,7 @@ pub fn write_rows(out: &mut dyn Write, rows: &[Estimate], palette: Palette) -> R
         .collect();
     let count = |row: &Estimate| number(row.commits.round() as usize);
     let (width, counts) = (
-        terminal::width(),
+        layout::width(),
         widest(rows.iter().map(count)).max("commits".len()),
     );
     let names = widest(rows.iter().map(|row| &row.name))
@@ -82,7 +84,7 @@ pub fn write_rows(out: &mut dyn Write, rows: &[Estimate], palette: Palette) -> R
     let heading = format!(
         "{}   {:>figures$}  {:>counts$}",
         " ".repeat(names),
-        terminal::clipped(&labels[0].label, figures),
+        layout::clipped(&labels[0].label, figures),
         "commits"
     );
     writeln!(out, "{}", palette.dim(&heading[1..]))?;
@@ -125,12 +127,12 @@ fn write_legend(
     glyphs: &[String],
     palette: Palette,
 ) -> Result<()> {
-    let (width, mut line) = (terminal::width(), String::new());
+    let (width, mut line) = (layout::width(), String::new());
     for (label, share) in labels.iter().enumerate() {
         let entry = format!(
             "{} {}",
             palette.label(label, &glyphs[label]),
-            terminal::clipped(&share.label, width - 2)
+            layout::clipped(&share.label, width - 2)
         );
         if !line.is_empty()
             && console::measure_text_width(&line) + console::measure_text_width(&entry) > width

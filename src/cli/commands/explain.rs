@@ -5,15 +5,17 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::selection_flags::SelectionFlags;
-use super::terminal::{self, paragraph};
-use super::workspace::{ClassifierFlag, Workspace};
 use crate::classifier::explanation::{Weight, weigh_words};
 use crate::classifier::{Classifier, likeliest};
+use crate::cli::options::scope::ClassifierFlag;
+use crate::cli::options::selection_flags::SelectionFlags;
+use crate::cli::output::layout::paragraph;
+use crate::cli::output::terminal;
+use crate::cli::workspace::Workspace;
 
 use crate::job::Verdicts;
 use crate::report::words::Subjects;
-use crate::store::{Source, Verdict};
+use crate::store::{AssignedLabel, Source};
 use crate::text::{inert, percent};
 
 const WORDS_PER_SIDE: usize = 5;
@@ -87,21 +89,21 @@ fn explain_commit(
 ) -> Result<()> {
     let (task, palette) = (&workspace.job.task, workspace.palette());
     let (project, commit) = workspace.job.commit_named(revision)?;
-    let verdict = Verdicts::new(project, task)?.of(&commit, commit.change_key())?;
+    let assigned = Verdicts::new(project, task)?.of(&commit, commit.change_key())?;
     writeln!(
         out,
         "{} {}\n",
         palette.dim(&commit.short_id()),
         inert(&commit.subject())
     )?;
-    match &verdict {
-        Some(verdict) => {
+    match &assigned {
+        Some(assigned) => {
             writeln!(
                 out,
                 "Label        {}",
-                palette.label(verdict.label, &task.labels[verdict.label])
+                palette.label(assigned.label, &task.labels[assigned.label])
             )?;
-            writeln!(out, "Decided by   {}", inert(&decider(verdict)))?;
+            writeln!(out, "Decided by   {}", inert(&decider(assigned)))?;
         }
         None if commit.is_merge() => writeln!(
             out,
@@ -117,11 +119,11 @@ fn explain_commit(
     }
     let text = commit.text();
     let probabilities = classifier.predict_text(&text);
-    let label = verdict
+    let label = assigned
         .as_ref()
-        .map_or(likeliest(&probabilities).0, |verdict| verdict.label);
-    let then = verdict
-        .and_then(|verdict| verdict.confidence())
+        .map_or(likeliest(&probabilities).0, |assigned| assigned.label);
+    let then = assigned
+        .and_then(|assigned| assigned.confidence())
         .map(|confidence| format!("{} when it was decided; ", probability(confidence)));
     let now = probability(probabilities[label].into());
     writeln!(
@@ -168,9 +170,9 @@ fn probability(value: f64) -> String {
     percent(value.clamp(0.001, 0.999))
 }
 
-fn decider(verdict: &Verdict) -> String {
-    let model = verdict.run.model.as_deref().unwrap_or("an unnamed model");
-    match (verdict.source, verdict.run.promise) {
+fn decider(assigned: &AssignedLabel) -> String {
+    let model = assigned.run.model.as_deref().unwrap_or("an unnamed model");
+    match (assigned.source, assigned.run.promise) {
         (Source::Person, _) => "a person".to_owned(),
         (Source::Rule, _) => "a rule of the task".to_owned(),
         (Source::Llm, _) => format!("the LLM ({model})"),

@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use console::{Key, Term};
 
-use super::selection_flags::SelectionFlags;
-use super::terminal::{self, clipped, paragraph};
-use super::workspace::Workspace;
+use crate::cli::options::selection_flags::SelectionFlags;
+use crate::cli::output::layout::{clipped, paragraph};
+use crate::cli::output::{layout, terminal};
+use crate::cli::workspace::Workspace;
 use crate::job::Job;
 use crate::job::reviewing::{Card, deal};
 use crate::shares::rate_interval;
@@ -140,12 +141,12 @@ fn print_result(out: &mut dyn Write, job: &Job, cards: &[Card], uncertain: bool)
     for (decider, is_classifier) in [("the LLM", false), ("the classifier", true)] {
         let theirs: Vec<_> = answered
             .iter()
-            .filter(|(card, _)| card.verdict.source.is_classifier() == is_classifier)
+            .filter(|(card, _)| card.assigned.source.is_classifier() == is_classifier)
             .collect();
         let (agreed, total) = (
             theirs
                 .iter()
-                .filter(|(card, label)| card.verdict.label == *label)
+                .filter(|(card, label)| card.assigned.label == *label)
                 .count(),
             theirs.len(),
         );
@@ -168,13 +169,13 @@ fn print_result(out: &mut dyn Write, job: &Job, cards: &[Card], uncertain: bool)
     }
     for (number, (card, label)) in answered
         .iter()
-        .filter(|(card, label)| card.verdict.label != *label)
+        .filter(|(card, label)| card.assigned.label != *label)
         .enumerate()
     {
         let (
             labels,
             Card {
-                commit, verdict, ..
+                commit, assigned, ..
             },
         ) = (&job.task.labels, card);
         writeln!(
@@ -186,14 +187,14 @@ fn print_result(out: &mut dyn Write, job: &Job, cards: &[Card], uncertain: bool)
                 ""
             },
             commit.short_id(),
-            clipped(&commit.subject(), terminal::width() - 11)
+            clipped(&commit.subject(), layout::width() - 11)
         )?;
         writeln!(
             out,
             "           you: {}; {}: {}",
             labels[*label],
-            verdict.source.name(),
-            labels[verdict.label]
+            assigned.source.name(),
+            labels[assigned.label]
         )?;
     }
     Ok(())

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use clap::Args;
 
-use super::{selection_flags::SelectionFlags, terminal};
+use crate::cli::options::selection_flags::SelectionFlags;
+use crate::cli::output::{omissions, terminal};
 use crate::exchange::{notebook::REFERENCE, notes};
 use crate::text::counted;
 
@@ -16,7 +17,7 @@ pub struct Notes {
 pub fn run(arguments: Notes) -> Result<()> {
     let job = arguments.selection.open()?.job;
     let (changed, unlabelled) = notes::write(&job)?;
-    terminal::note_left_out(&job, unlabelled);
+    omissions::note_left_out(&job, unlabelled);
     terminal::say(&match changed {
         0 => format!("Nothing to change in {REFERENCE}."),
         _ => format!(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::cascade::{Correction, Promise};
+use crate::cascade::{Adjustment, Promise};
 use crate::classifier::likeliest;
 
 /// From the weakest to the strongest. Stores hold these numbers.
@@ -50,8 +50,12 @@ pub struct Run {
     pub model: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub promise: Option<Promise>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub correction: Option<Correction>,
+    #[serde(
+        rename = "correction",
+        default,
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub adjustment: Option<Adjustment>,
     /// The fingerprint of the classifier that guessed; a guess is redone once that changes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub classifier: Option<String>,
@@ -87,7 +91,7 @@ impl Serialize for Probabilities {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
+pub struct AssignedLabel {
     pub label: usize,
     pub source: Source,
     /// Empty unless the classifier decided.
@@ -95,7 +99,7 @@ pub struct Verdict {
     pub run: Arc<Run>,
 }
 
-impl Verdict {
+impl AssignedLabel {
     pub fn certain(label: usize, source: Source, run: &Arc<Run>) -> Self {
         Self {
             label,

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::llm_flags::{Api, LlmFlags, named};
-use super::settings::Settings;
-use super::{terminal, wrong_usage};
+use crate::cli::options::llm_flags::{Api, LlmFlags, named};
+use crate::cli::options::settings::Settings;
+use crate::cli::output::terminal;
+use crate::cli::wrong_usage;
 use crate::llm::{Route, endpoint::EndpointSettings};
 
 /// Where requests go: a base URL, or else the provider that a model names.

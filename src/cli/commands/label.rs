@@ -6,11 +6,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 
-use super::llm_flags::{LlmFlags, PolicyFlags};
-use super::progress::Bar;
-use super::selection_flags::SelectionFlags;
-use super::workspace::{ClassifierFlag, Workspace};
-use super::{UNSETTLED, summary, terminal, wrong_usage};
+use crate::cli::options::llm_flags::{LlmFlags, PolicyFlags};
+use crate::cli::options::scope::ClassifierFlag;
+use crate::cli::options::selection_flags::SelectionFlags;
+use crate::cli::output::progress::Bar;
+use crate::cli::output::{layout, summary, terminal};
+use crate::cli::workspace::Workspace;
+use crate::cli::{UNSETTLED, wrong_usage};
 use crate::job::guessing;
 use crate::job::preview::Preview;
 use crate::job::settling::Settling;
@@ -108,7 +110,7 @@ fn print_preview(out: &mut dyn Write, preview: &Preview, model: &str) -> Result<
         }
     };
     let (selected, open) = (counted(preview.commits, "commit"), number(preview.open));
-    terminal::paragraph(
+    layout::paragraph(
         out,
         &format!(
             "Dry run with {model}: nothing was sent or changed. Of {selected}, {open} would be settled."

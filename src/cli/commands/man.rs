@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, CommandFactory};
 
-use super::{arguments::Arguments, terminal};
+use crate::cli::arguments::Arguments;
+use crate::cli::output::terminal;
 
 #[derive(Args)]
 pub struct Man {

@@ -8,7 +8,8 @@ use anyhow::Result;
 use clap::{Args, CommandFactory, ValueEnum};
 use clap_complete::engine::{self, ArgValueCompleter, CompletionCandidate};
 
-use super::{arguments::Arguments, terminal};
+use crate::cli::arguments::Arguments;
+use crate::cli::output::terminal;
 use crate::history::Git;
 use crate::text::inert;
 
@@ -34,9 +35,9 @@ pub struct Complete {
 
 pub fn print_script(arguments: Completions) -> Result<()> {
     let script = match arguments.shell {
-        Shell::Bash => include_str!("../../completions/git-label-commits.bash"),
-        Shell::Zsh => include_str!("../../completions/_git-label-commits"),
-        Shell::Fish => include_str!("../../completions/git-label-commits.fish"),
+        Shell::Bash => include_str!("../../../completions/git-label-commits.bash"),
+        Shell::Zsh => include_str!("../../../completions/_git-label-commits"),
+        Shell::Fish => include_str!("../../../completions/git-label-commits.fish"),
     };
     terminal::to_stdout(|out| Ok(out.write_all(script.as_bytes())?))
 }

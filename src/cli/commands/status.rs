@@ -5,11 +5,12 @@ use std::io::Write;
 use anyhow::Result;
 use clap::Args;
 
-use super::settings::{self, Settings};
-use super::summary;
-use super::terminal::{self, column, paragraph, widest};
-use super::workspace::{ClassifierFlag, Scope, Workspace};
 use crate::classifier::calibration::Calibration;
+use crate::cli::options::scope::{ClassifierFlag, Scope};
+use crate::cli::options::settings::{self, Settings};
+use crate::cli::output::layout::{column, paragraph, widest};
+use crate::cli::output::{summary, terminal};
+use crate::cli::workspace::Workspace;
 use crate::job::{Project, Summary};
 use crate::llm::{endpoint::shown_variable, without_credentials};
 use crate::store::Source;

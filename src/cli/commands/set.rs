@@ -3,15 +3,16 @@
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::terminal;
-use super::workspace::{Scope, Workspace};
+use crate::cli::options::scope::Scope;
+use crate::cli::output::terminal;
+use crate::cli::workspace::Workspace;
 use crate::job::Verdicts;
 use crate::text::inert;
 
 #[derive(Args)]
 pub struct Set {
     /// The commit to correct
-    #[arg(add = super::completions::revisions())]
+    #[arg(add = crate::cli::commands::completions::revisions())]
     commit: String,
     /// Its label, in any letter case, or an unambiguous prefix
     #[arg(required = true)]
@@ -23,7 +24,7 @@ pub struct Set {
 #[derive(Args)]
 pub struct Unset {
     /// The commit whose correction to take back
-    #[arg(add = super::completions::revisions())]
+    #[arg(add = crate::cli::commands::completions::revisions())]
     commit: String,
     #[command(flatten)]
     scope: Scope,
@@ -33,7 +34,7 @@ pub fn set(arguments: Set) -> Result<()> {
     let mut workspace = Workspace::open(&arguments.scope)?;
     let label = match workspace.label_typed(&arguments.label.join(" ")) {
         Err(_) if workspace.job.task.label_typed(&arguments.commit).is_ok() => {
-            super::wrong_usage("the commit comes first: `git label-commits set COMMIT LABEL`")
+            crate::cli::wrong_usage("the commit comes first: `git label-commits set COMMIT LABEL`")
         }
         label => label,
     }?;
@@ -79,11 +80,11 @@ pub fn unset(arguments: Unset) -> Result<()> {
         })?,
     )?;
     terminal::say(&match beneath {
-        Some(verdict) => format!(
+        Some(assigned) => format!(
             "{} is {} again ({}).",
             commit.short_id(),
-            task.labels[verdict.label],
-            verdict.source.name()
+            task.labels[assigned.label],
+            assigned.source.name()
         ),
         None => format!("{} has no label now.", commit.short_id()),
     })

@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{INTERRUPTED, terminal};
+use crate::cli::INTERRUPTED;
+use crate::cli::output::terminal;
 use crate::job::Progress;
 use crate::text::counted;
 

@@ -5,9 +5,11 @@ use std::io::Write;
 use anyhow::Result;
 use clap::Args;
 
-use super::selection_flags::SelectionFlags;
-use super::terminal::{self, Palette, clipped, column, widest};
-use super::workspace::Workspace;
+use crate::cli::options::selection_flags::SelectionFlags;
+use crate::cli::output::layout::{clipped, column, widest};
+use crate::cli::output::palette::Palette;
+use crate::cli::output::{omissions, pager};
+use crate::cli::workspace::Workspace;
 use crate::store::Source;
 use crate::text::inert;
 
@@ -90,22 +92,22 @@ pub fn run(arguments: Log) -> Result<()> {
             }
         })
         .collect();
-    let unlabelled = terminal::to_pager(
+    let unlabelled = pager::to_pager(
         &job.projects[0].repository.git,
         &workspace.settings,
         |out| {
-            job.each_labelled(only, |seen, verdict| {
+            job.each_labelled(only, |seen, assigned| {
                 out.write_all(prefixes[seen.project].as_bytes())?;
                 lines.write(
                     out,
                     &seen.commit.short_id(),
-                    verdict.label,
-                    verdict.source,
+                    assigned.label,
+                    assigned.source,
                     &seen.commit.subject(),
                 )
             })
         },
     )?;
-    terminal::note_left_out(job, unlabelled);
+    omissions::note_left_out(job, unlabelled);
     Ok(())
 }

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::chart;
-use super::selection_flags::SelectionFlags;
-use super::terminal::{self, Palette, paragraph};
-use super::workspace::{ClassifierFlag, Workspace};
+use crate::cli::options::scope::ClassifierFlag;
+use crate::cli::options::selection_flags::SelectionFlags;
+use crate::cli::output::layout::paragraph;
+use crate::cli::output::palette::Palette;
+use crate::cli::output::{chart, omissions, terminal};
+use crate::cli::workspace::Workspace;
 use crate::report::census::{Census, Tags};
 use crate::report::page::{self, Contents, Listed};
 use crate::report::words::Subjects;
@@ -89,7 +91,7 @@ pub fn run(arguments: Report) -> Result<()> {
         Format::Json => table::write_report_json(out, &census, &breakdown),
     })?;
     if !matches!(format, Format::Text) {
-        terminal::note_unlabelled(&workspace.job, census.overall.unlabelled as usize);
+        omissions::note_unlabelled(&workspace.job, census.overall.unlabelled as usize);
     }
     Ok(())
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::{selection_flags::SelectionFlags, terminal};
+use crate::cli::options::selection_flags::SelectionFlags;
+use crate::cli::output::{omissions, terminal};
 use crate::exchange::export::{self, Format};
 
 #[derive(Args)]
@@ -45,13 +46,13 @@ pub fn run(arguments: Export) -> Result<()> {
                 .any(|workbook| extension.eq_ignore_ascii_case(workbook))
         })
     {
-        return super::wrong_usage(
+        return crate::cli::wrong_usage(
             "export cannot write a workbook; use a .csv file, which spreadsheets open",
         );
     }
     let unlabelled = terminal::to_file(output, |out| {
         export::write(&workspace.job, format, only, out)
     })?;
-    terminal::note_left_out(&workspace.job, unlabelled);
+    omissions::note_left_out(&workspace.job, unlabelled);
     Ok(())
 }

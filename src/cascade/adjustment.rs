@@ -10,7 +10,7 @@ const UNSEEN_SURPRISES: f64 = 2.5;
 
 /// Each list has a number for each label.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Correction {
+pub struct Adjustment {
     /// The audit's mean of answer minus probability, to add to each trusted probability.
     pub shift: Vec<f64>,
     pub shift_variance: Vec<f64>,
@@ -18,10 +18,10 @@ pub struct Correction {
     pub inflation: Vec<f64>,
 }
 
-impl Correction {
+impl Adjustment {
     /// `audited` holds the probabilities and the answers of a uniform sample of `trusted`.
     pub fn new(audited: &[(&Scores, usize)], trusted: &[&Scores]) -> Option<Self> {
-        let mut correction = Self {
+        let mut adjustment = Self {
             shift: Vec::new(),
             shift_variance: Vec::new(),
             inflation: Vec::new(),
@@ -39,13 +39,13 @@ impl Correction {
             let expected = expected.max(1e-4);
             let variance = expected
                 .max((residuals.clone().map(|r| r * r).sum::<f64>() + UNSEEN_SURPRISES) / size);
-            correction
+            adjustment
                 .shift
                 .push(rounded(residuals.sum::<f64>() / size));
-            correction.shift_variance.push(rounded(variance / size));
-            correction.inflation.push(rounded(variance / expected));
+            adjustment.shift_variance.push(rounded(variance / size));
+            adjustment.inflation.push(rounded(variance / expected));
         }
-        Some(correction)
+        Some(adjustment)
     }
 
     pub fn fits(&self, labels: usize) -> bool {

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::terminal::{self, paragraph};
-use super::workspace::Workspace;
-use super::{chart, log::Lines};
+use crate::cli::commands::log::Lines;
+use crate::cli::output::layout::paragraph;
+use crate::cli::output::{chart, layout};
+use crate::cli::workspace::Workspace;
 use crate::job::Summary;
 use crate::report::table::bots_note;
 use crate::store::Source;
@@ -21,7 +22,7 @@ pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> R
     }
     let (palette, lines) = (
         workspace.palette(),
-        Lines::new(workspace, Some(terminal::width())),
+        Lines::new(workspace, Some(layout::width())),
     );
     for commit in &summary.newest {
         if let Some((label, source)) = commit.label {

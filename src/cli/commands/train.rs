@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::workspace::{ClassifierFlag, Scope, Workspace};
-use super::{terminal, wrong_usage};
 use crate::classifier::{likeliest, network::Network, training::train};
+use crate::cli::options::scope::{ClassifierFlag, Scope};
+use crate::cli::output::terminal;
+use crate::cli::workspace::Workspace;
+use crate::cli::wrong_usage;
 use crate::exchange::examples::{Examples, Split};
 use crate::job::models::{self, BUILTIN, NONE};
 use crate::shares::rate_interval;

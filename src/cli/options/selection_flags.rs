@@ -6,7 +6,8 @@ use anyhow::Result;
 use clap::{Args, ValueHint};
 use regex::Regex;
 
-use super::workspace::{Scope, Workspace};
+use crate::cli::options::scope::Scope;
+use crate::cli::workspace::Workspace;
 use crate::history::authors::{DEFAULT_BOTS, author_pattern};
 use crate::history::dates::{self, Edge};
 use crate::history::{Sample, Selection};
@@ -14,7 +15,7 @@ use crate::history::{Sample, Selection};
 #[derive(Args)]
 pub struct SelectionFlags {
     /// Commits or ranges, as git reads them [default: HEAD]
-    #[arg(value_name = "REVISION", add = super::completions::revisions())]
+    #[arg(value_name = "REVISION", add = crate::cli::commands::completions::revisions())]
     pub revisions: Vec<String>,
     /// Only commits that touch these paths
     #[arg(last = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
@@ -106,7 +107,7 @@ impl SelectionFlags {
             .zip(job.selection.until)
             .is_some_and(|(since, until)| since > until)
         {
-            return super::wrong_usage("--since is later than --until");
+            return crate::cli::wrong_usage("--since is later than --until");
         }
         job.include_bots = settings.switch("include-bots", filters.include_bots)?;
         Ok(Workspace { job, settings })

@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::settings::Settings;
-use super::wrong_usage;
 use crate::cascade::{Policy, Promise, Threshold};
+use crate::cli::options::settings::Settings;
+use crate::cli::wrong_usage;
 use crate::fraction::Fraction;
 use crate::llm::{Pace, Route};
 

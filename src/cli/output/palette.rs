@@ -1,0 +1,57 @@
+//! Whether output is coloured, and in what colours.
+
+use std::io::IsTerminal;
+
+use console::Style;
+
+use crate::cli::options::settings::{Settings, Switch};
+
+/// The nearest of a terminal's colours to Okabe and Ito's colour-blind-safe palette.
+const COLOURS: [u8; 8] = [32, 214, 36, 175, 117, 166, 185, 246];
+
+#[derive(Clone, Copy)]
+pub struct Palette {
+    pub has_colour: bool,
+}
+
+impl Palette {
+    pub fn new(settings: &Settings) -> Self {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let has_colour = match settings
+            .of_git("color.ui")
+            .map(str::to_lowercase)
+            .as_deref()
+        {
+            _ if is_set("NO_COLOR") => false,
+            Some("always") => true,
+            Some(choice) if choice == "never" || matches!(choice.parse(), Ok(Switch(false))) => {
+                false
+            }
+            _ => {
+                std::io::stdout().is_terminal()
+                    && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+            }
+        };
+        Self { has_colour }
+    }
+
+    fn paint(self, style: Style, text: &str) -> String {
+        if self.has_colour {
+            style.force_styling(true).apply_to(text).to_string()
+        } else {
+            text.to_owned()
+        }
+    }
+
+    pub fn label(self, label: usize, text: &str) -> String {
+        self.paint(Style::new().color256(COLOURS[label % COLOURS.len()]), text)
+    }
+
+    pub fn dim(self, text: &str) -> String {
+        self.paint(Style::new().dim(), text)
+    }
+
+    pub fn bold(self, text: &str) -> String {
+        self.paint(Style::new().bold(), text)
+    }
+}
