@@ -8,6 +8,7 @@ use git_label_commits::cascade::{
     Decision, Entry, Learner, Oracle, Outcome, Policy, Pool, Promise, Question,
 };
 use git_label_commits::classifier::{Scores, likeliest};
+use git_label_commits::index::{LabelIndex, QuestionIndex};
 use statrs::distribution::{Binomial, DiscreteCDF};
 
 #[derive(Clone, Copy, Debug)]
@@ -38,9 +39,12 @@ impl Learner for Parrot {
         Scores::from_slice(&[p, 1.0 - p])
     }
 
-    fn learn(&mut self, lessons: &[(&Self::Evidence, usize)]) {
-        self.0
-            .extend(lessons.iter().map(|(evidence, label)| (evidence.0, *label)));
+    fn learn(&mut self, lessons: &[(&Self::Evidence, LabelIndex)]) {
+        self.0.extend(
+            lessons
+                .iter()
+                .map(|(evidence, label)| (evidence.0, label.get())),
+        );
     }
 
     fn warm_up_left(&self) -> usize {
@@ -99,12 +103,12 @@ impl World {
                 .map(u64::to_le_bytes)
                 .concat()
                 .into(),
-            question: self.commits[commit],
+            question: QuestionIndex::new(self.commits[commit]),
             is_bot: false,
         };
         let question = |message: usize| Question {
             evidence: (message, self.beliefs[message]),
-            known: self.known[message],
+            known: self.known[message].map(LabelIndex::new),
         };
         let pool = Pool {
             commits: open.iter().map(entry).collect(),
@@ -135,8 +139,9 @@ impl World {
         let (mut wrong, mut unasked) = (0, Vec::new());
         for (&commit, decision) in open.iter().zip(decisions) {
             if let Decision::Trusted(probabilities) = &decision {
-                wrong +=
-                    usize::from(likeliest(probabilities).0 != self.truths[self.commits[commit]]);
+                wrong += usize::from(
+                    likeliest(probabilities).0.get() != self.truths[self.commits[commit]],
+                );
             }
             unasked.extend((!matches!(decision, Decision::Answered(_))).then_some(commit));
         }
@@ -175,11 +180,15 @@ struct Llm<'a> {
 }
 
 impl Oracle for Llm<'_> {
-    fn ask(&mut self, questions: &[usize], _: usize) -> anyhow::Result<Vec<Option<usize>>> {
+    fn ask(
+        &mut self,
+        questions: &[QuestionIndex],
+        _: usize,
+    ) -> anyhow::Result<Vec<Option<LabelIndex>>> {
         self.asked += questions.len();
         for &question in questions
             .iter()
-            .filter(|&&question| question >= self.refused)
+            .filter(|&&question| question.get() >= self.refused)
         {
             assert!(
                 self.known[question]
@@ -190,7 +199,7 @@ impl Oracle for Llm<'_> {
         }
         Ok(questions
             .iter()
-            .map(|&question| self.known[question])
+            .map(|&question| self.known[question].map(LabelIndex::new))
             .collect())
     }
 }

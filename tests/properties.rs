@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use fastrand::Rng;
 use git_label_commits::classifier::features::extract;
 use git_label_commits::history::message::text_to_label;
+use git_label_commits::index::LabelIndex;
 use git_label_commits::llm::reply::parse;
 use git_label_commits::task::Task;
 
@@ -55,8 +56,8 @@ fn a_clear_answer_is_read_however_it_is_dressed() {
     let task = Task::builtin("kind").unwrap();
     for seed in 0..2000 {
         let mut random = Rng::with_seed(seed);
-        let labels: Vec<Option<usize>> = (0..random.usize(2..12))
-            .map(|_| (random.u8(..5) > 0).then(|| random.usize(..8)))
+        let labels: Vec<Option<LabelIndex>> = (0..random.usize(2..12))
+            .map(|_| (random.u8(..5) > 0).then(|| LabelIndex::new(random.usize(..8))))
             .collect();
         let mut entries: Vec<String> = (1..)
             .zip(&labels)
@@ -118,7 +119,11 @@ fn an_unclear_answer_gives_no_label() {
         (r#"{"1": "bugf"#, None),
         ("<think>1: bugfix", None),
     ] {
-        assert_eq!(parse(&task, reply, &["text"]), [label], "{reply}");
+        assert_eq!(
+            parse(&task, reply, &["text"]),
+            [label.map(LabelIndex::new)],
+            "{reply}"
+        );
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::classifier::Scores;
+use crate::index::LabelIndex;
 
 /// A small sample can miss the few commits that the classifier is confidently wrong about. As in
 /// Agresti and Coull's interval, the variance is reckoned as if it had held this many more.
@@ -20,7 +21,7 @@ pub struct Adjustment {
 
 impl Adjustment {
     /// `audited` holds the probabilities and the answers of a uniform sample of `trusted`.
-    pub fn new(audited: &[(&Scores, usize)], trusted: &[&Scores]) -> Option<Self> {
+    pub fn new(audited: &[(&Scores, LabelIndex)], trusted: &[&Scores]) -> Option<Self> {
         let mut adjustment = Self {
             shift: Vec::new(),
             shift_variance: Vec::new(),
@@ -30,7 +31,7 @@ impl Adjustment {
         for label in 0..audited.first()?.0.len() {
             let residuals = audited
                 .iter()
-                .map(|(p, answer)| f64::from(*answer == label) - f64::from(p[label]));
+                .map(|(p, answer)| f64::from(answer.get() == label) - f64::from(p[label]));
             let expected = trusted
                 .iter()
                 .map(|p| f64::from(p[label] * (1.0 - p[label])))

@@ -8,6 +8,7 @@ use super::session::{Session, Status, initial_statuses};
 use super::{Adjustment, Forecast, Learner, Outcome, Pool, Promise, ROUND};
 use crate::classifier::{Scores, likeliest};
 use crate::draw::Draws;
+use crate::index::{CommitIndex, LabelIndex};
 
 /// Rounds grow with the history, so that rescoring it stays linear.
 const ROUNDS_PER_HISTORY: usize = 40;
@@ -23,15 +24,15 @@ const SURPRISE: f32 = 4.0;
 
 /// An open commit, as the classifier sees it now.
 struct Ranked {
-    commit: usize,
+    commit: CommitIndex,
     probabilities: Scores,
-    label: usize,
+    label: LabelIndex,
     risk: Risk,
 }
 
 impl Ranked {
     /// Its probabilities, with the LLM's answer if there is one by now.
-    fn answer<L: Learner>(&self, session: &Session<L>) -> Option<(&Scores, usize)> {
+    fn answer<L: Learner>(&self, session: &Session<L>) -> Option<(&Scores, LabelIndex)> {
         match session.status(self.commit) {
             Status::Answered(label) => Some((&self.probabilities, label)),
             _ => None,
@@ -53,10 +54,7 @@ impl Ranking {
         pool.commits
             .iter()
             .for_each(|commit| copies[commit.question] += 1);
-        let open = pool
-            .commits
-            .iter()
-            .enumerate()
+        let open = CommitIndex::enumerate(&pool.commits)
             .filter(|(_, entry)| statuses[entry.question] == Status::Open);
         let mut ranked: Vec<Ranked> = open
             .map(|(commit, entry)| {
@@ -91,7 +89,7 @@ impl Ranking {
     }
 
     /// The commits, starting with those where a question mends the most.
-    fn most_useful(&self) -> Vec<usize> {
+    fn most_useful(&self) -> Vec<CommitIndex> {
         let mut order: Vec<&Ranked> = self.0.iter().rev().collect();
         order.sort_by(|a, b| (b.risk.doubt / b.risk.cost).total_cmp(&(a.risk.doubt / a.risk.cost)));
         order.into_iter().map(|entry| entry.commit).collect()
@@ -112,7 +110,7 @@ impl Ranking {
             let (mut excess, mut variance) = (0.0, 0.0);
             // The copies of a message share one answer, so together they count once.
             for &((p, answer), weight) in &answers {
-                excess += weight * (f32::from(answer == label) - p[label]);
+                excess += weight * (f32::from(answer.get() == label) - p[label]);
                 variance += weight * p[label] * (1.0 - p[label]);
             }
             excess.abs() > SURPRISE * variance.sqrt()
@@ -134,7 +132,7 @@ impl Ranking {
         for entry in &self.0 {
             frozen
                 .update(&pool.commits[entry.commit].id)
-                .update(&[entry.label as u8])
+                .update(&[entry.label.get() as u8])
                 .update(&entry.risk.doubt.to_le_bytes());
         }
         let draws = Draws::new("audit").keyed(frozen.finalize().as_bytes());

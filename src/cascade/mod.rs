@@ -15,6 +15,7 @@ pub use adjustment::Adjustment;
 
 use crate::classifier::{Classifier, Evidence, Scores};
 use crate::fraction::Fraction;
+use crate::index::{CommitIndex, LabelIndex, QuestionIndex};
 use session::Session;
 
 /// Keeps eight requests of forty commits busy. It must not depend on `--jobs`, or labels would.
@@ -24,7 +25,7 @@ pub const ROUND: usize = 320;
 pub trait Learner {
     type Evidence;
     fn predict(&self, evidence: &Self::Evidence) -> Scores;
-    fn learn(&mut self, lessons: &[(&Self::Evidence, usize)]);
+    fn learn(&mut self, lessons: &[(&Self::Evidence, LabelIndex)]);
     /// How many more answers it needs before its probabilities mean anything.
     fn warm_up_left(&self) -> usize;
 }
@@ -36,7 +37,7 @@ impl Learner for Classifier {
         self.predict(evidence)
     }
 
-    fn learn(&mut self, lessons: &[(&Evidence, usize)]) {
+    fn learn(&mut self, lessons: &[(&Evidence, LabelIndex)]) {
         self.learn(lessons);
     }
 
@@ -48,19 +49,19 @@ impl Learner for Classifier {
 pub trait Oracle {
     /// The label for each of these questions, or `None` where there is no answer to be had.
     /// About `more` questions are expected after them.
-    fn ask(&mut self, questions: &[usize], more: usize) -> Result<Vec<Option<usize>>>;
+    fn ask(&mut self, questions: &[QuestionIndex], more: usize) -> Result<Vec<Option<LabelIndex>>>;
 }
 
 /// One distinct message.
 pub struct Question<E> {
     pub evidence: E,
     /// The answer that an earlier run got, and that the classifier has already learnt.
-    pub known: Option<usize>,
+    pub known: Option<LabelIndex>,
 }
 
 pub struct Entry {
     pub id: SmallVec<[u8; 32]>,
-    pub question: usize,
+    pub question: QuestionIndex,
     pub is_bot: bool,
 }
 
@@ -78,6 +79,13 @@ pub struct Promise {
 }
 
 impl Promise {
+    pub fn new(agreement: Fraction, confidence: Fraction) -> Self {
+        Self {
+            agreement,
+            confidence,
+        }
+    }
+
     pub fn covers(self, wanted: Self) -> bool {
         self.agreement >= wanted.agreement && self.confidence >= wanted.confidence
     }
@@ -97,7 +105,7 @@ pub enum Policy {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Decision {
-    Answered(usize),
+    Answered(LabelIndex),
     /// The policy trusts the classifier, which gave these probabilities.
     Trusted(Scores),
     /// The commit is not settled; this is only what the classifier thinks.
@@ -113,7 +121,7 @@ pub struct Outcome {
     /// would dilute what the audit says about the rest.
     pub adjustments: [Option<Adjustment>; 2],
     /// Commits that were asked about and got no answer.
-    pub unanswered: Vec<usize>,
+    pub unanswered: Vec<CommitIndex>,
     /// Whether `max_asks` kept a question from being asked.
     pub capped: bool,
 }
@@ -123,7 +131,7 @@ pub struct Forecast {
     pub fewest: usize,
     pub most: usize,
     /// Questions like those that it will ask, in the order of asking.
-    pub likely: Vec<usize>,
+    pub likely: Vec<QuestionIndex>,
 }
 
 impl Policy {

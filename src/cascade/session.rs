@@ -5,11 +5,12 @@ use anyhow::Result;
 use super::{Decision, Learner, Oracle, Outcome, Pool};
 use crate::classifier::Scores;
 use crate::draw::Draws;
+use crate::index::{CommitIndex, LabelIndex, QuestionIndex};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Status {
     Open,
-    Answered(usize),
+    Answered(LabelIndex),
     /// Asked, without an answer.
     Failed,
 }
@@ -30,7 +31,7 @@ pub struct Session<'a, L: Learner> {
     pub asked: usize,
     pub asks_left: usize,
     pub capped: bool,
-    unlearnt: Vec<(usize, usize)>,
+    unlearnt: Vec<(QuestionIndex, LabelIndex)>,
 }
 
 impl<'a, L: Learner> Session<'a, L> {
@@ -52,11 +53,11 @@ impl<'a, L: Learner> Session<'a, L> {
         }
     }
 
-    pub fn status(&self, commit: usize) -> Status {
+    pub fn status(&self, commit: CommitIndex) -> Status {
         self.statuses[self.pool.commits[commit].question]
     }
 
-    pub fn predict(&self, commit: usize) -> Scores {
+    pub fn predict(&self, commit: CommitIndex) -> Scores {
         self.learner
             .predict(&self.pool.questions[self.pool.commits[commit].question].evidence)
     }
@@ -64,7 +65,7 @@ impl<'a, L: Learner> Session<'a, L> {
     /// Asks about up to `most` open messages of `commits`, most wanted first, each once.
     pub fn ask(
         &mut self,
-        commits: impl IntoIterator<Item = usize>,
+        commits: impl IntoIterator<Item = CommitIndex>,
         most: usize,
         more: usize,
     ) -> Result<()> {
@@ -101,8 +102,9 @@ impl<'a, L: Learner> Session<'a, L> {
     /// Teaches the classifier the new answers, in a fixed order that mixes easy with hard.
     pub fn learn(&mut self) {
         let draws = Draws::new("learn");
-        self.unlearnt
-            .sort_by_cached_key(|&(question, _)| draws.bits(&(question as u64).to_le_bytes()));
+        self.unlearnt.sort_by_cached_key(|&(question, _)| {
+            draws.bits(&(question.get() as u64).to_le_bytes())
+        });
         let lessons: Vec<_> = self
             .unlearnt
             .drain(..)
@@ -113,8 +115,8 @@ impl<'a, L: Learner> Session<'a, L> {
         }
     }
 
-    pub fn unanswered(&self) -> Vec<usize> {
-        (0..self.pool.commits.len())
+    pub fn unanswered(&self) -> Vec<CommitIndex> {
+        CommitIndex::all(self.pool.commits.len())
             .filter(|&commit| self.status(commit) == Status::Failed)
             .collect()
     }
@@ -128,7 +130,7 @@ impl<'a, L: Learner> Session<'a, L> {
             (Status::Open, Some(probabilities)) => Decision::Trusted(probabilities),
             _ => Decision::Guessed(self.predict(commit)),
         };
-        let decisions = trusted.into_iter().enumerate().map(decide).collect();
+        let decisions = CommitIndex::enumerate(trusted).map(decide).collect();
         Outcome {
             decisions,
             promise: None,

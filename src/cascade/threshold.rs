@@ -6,6 +6,7 @@ use super::session::{Session, Status};
 use super::{Entry, Forecast, Learner, Outcome, Pool, ROUND, Threshold};
 use crate::classifier::{Scores, likeliest};
 use crate::draw::Draws;
+use crate::index::{CommitIndex, QuestionIndex};
 
 impl Threshold {
     /// A few commits are asked about however sure the classifier is, so that it cannot lock in.
@@ -19,7 +20,7 @@ pub fn run<L: Learner>(mut session: Session<L>, threshold: Threshold) -> Result<
     let commits = &session.pool.commits;
     let mut trusted = vec![None; commits.len()];
     let mut waiting = Vec::new();
-    for (commit, entry) in commits.iter().enumerate() {
+    for (commit, entry) in CommitIndex::enumerate(commits) {
         if session.status(commit) != Status::Open {
             continue;
         }
@@ -30,7 +31,8 @@ pub fn run<L: Learner>(mut session: Session<L>, threshold: Threshold) -> Result<
         }
         waiting.push(commit);
         if waiting.len() >= if warm_up > 0 { warm_up } else { ROUND } {
-            let more = (session.asked + waiting.len()) * (commits.len() - commit) / (commit + 1);
+            let more = (session.asked + waiting.len()) * (commits.len() - commit.get())
+                / (commit.get() + 1);
             session.ask(waiting.drain(..), usize::MAX, more)?;
             session.learn();
         }
@@ -52,7 +54,7 @@ pub fn forecast<L: Learner>(
                 || !threshold.trusts(commit, &learner.predict(&question.evidence)))
             && !std::mem::replace(&mut seen[commit.question], true)
     };
-    let likely: Vec<usize> = pool
+    let likely: Vec<QuestionIndex> = pool
         .commits
         .iter()
         .filter(doubtful)

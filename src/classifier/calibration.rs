@@ -31,7 +31,7 @@ impl Calibration {
         let bets = |probabilities: fn(&Trial) -> Scores| -> Vec<(f32, bool)> {
             let bet = |trial| {
                 let (label, confidence) = likeliest(&probabilities(trial));
-                (confidence, label == trial.label)
+                (confidence, label.get() == trial.label)
             };
             trials.iter().map(bet).collect()
         };

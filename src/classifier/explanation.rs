@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use regex::Regex;
 
 use super::Classifier;
+use crate::index::LabelIndex;
 
 /// Stands in for a hidden word, so that the others keep their places. No model knows it.
 const UNKNOWN_WORD: &str = "qzx";
@@ -66,7 +67,7 @@ fn pushes(classifier: &Classifier, text: &str, most: usize) -> Vec<(String, Vec<
 }
 
 /// The words of one message, from most in favour of `label` to most against it.
-pub fn weigh_words(classifier: &Classifier, text: &str, label: usize) -> Vec<Weight> {
+pub fn weigh_words(classifier: &Classifier, text: &str, label: LabelIndex) -> Vec<Weight> {
     let pushes = pushes(classifier, text, MOST_WORDS).into_iter();
     let mut weights: Vec<_> = pushes
         .map(|(word, pushes)| Weight {
@@ -97,7 +98,7 @@ pub fn telling_words(
         super::network::add_scaled(sums, 1.0, &pushes);
     }
     totals.retain(|word, _| !FILLER.contains(&word.as_str()) && !hidden.contains(word));
-    let ranked = |label: usize| {
+    let ranked = |label: LabelIndex| {
         let strength = |(uses, sums): &(f32, Vec<f32>)| sums[label] / uses * uses.ln_1p();
         let mut words: Vec<_> = totals
             .iter()
@@ -116,7 +117,9 @@ pub fn telling_words(
         }
         kept
     };
-    (0..classifier.label_count()).map(ranked).collect()
+    LabelIndex::all(classifier.label_count())
+        .map(ranked)
+        .collect()
 }
 
 fn stems(word: &str) -> Vec<u64> {

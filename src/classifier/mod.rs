@@ -19,6 +19,7 @@ use network::{HIDDEN, Network};
 use regression::Regression;
 use scaler::Scaler;
 
+use crate::index::LabelIndex;
 use crate::task::Task;
 
 /// A number for each of a task's labels.
@@ -46,12 +47,11 @@ pub fn softmax(scores: &[f32]) -> Scores {
 }
 
 /// The first label with the highest probability, and that probability.
-pub fn likeliest(probabilities: &[f32]) -> (usize, f32) {
-    let labelled = probabilities.iter().copied().enumerate();
-    labelled.fold(
-        (0, f32::MIN),
-        |best, next| if next.1 > best.1 { next } else { best },
-    )
+pub fn likeliest(probabilities: &[f32]) -> (LabelIndex, f32) {
+    let labelled = LabelIndex::enumerate(probabilities.iter().copied());
+    labelled.fold((LabelIndex::new(0), f32::MIN), |best, next| {
+        if next.1 > best.1 { next } else { best }
+    })
 }
 
 /// What the classifier reads from one message. Learning does not change it.
@@ -81,7 +81,7 @@ pub struct State {
 pub struct Classifier {
     network: Option<Network>,
     /// The task's label for each of the network's, if the network knows this task.
-    meanings: Option<Vec<usize>>,
+    meanings: Option<Vec<LabelIndex>>,
     /// Whether the network's labels can be taken at their word before any answer is learnt.
     is_trusted: bool,
     pub state: State,
@@ -133,7 +133,7 @@ impl Classifier {
         self.warm_up_left() == 0
     }
 
-    pub fn observe(&self, text: &str) -> Evidence {
+    pub fn observe(&self, text: &str, _changes: Option<&crate::changes::Changes>) -> Evidence {
         let mut features = features::extract(text);
         let mut prior = Scores::from_elem(0.0, self.label_count());
         let mut summary: SmallVec<[f32; 17]> = SmallVec::from_slice(&[BIAS_WEIGHT]);
@@ -179,15 +179,15 @@ impl Classifier {
     }
 
     pub fn predict_text(&self, text: &str) -> Scores {
-        self.predict(&self.observe(text))
+        self.predict(&self.observe(text, None))
     }
 
     /// Learns a round of the LLM's answers, and brings the probabilities in line with them.
-    pub fn learn(&mut self, lessons: &[(&Evidence, usize)]) {
+    pub fn learn(&mut self, lessons: &[(&Evidence, LabelIndex)]) {
         for &(evidence, label) in lessons {
             // The scaler gets the score from before the answer is learnt, which is an honest one.
             let scores = self.refine(evidence, label);
-            self.state.scaler.record(scores, label);
+            self.state.scaler.record(scores, label.get());
         }
         for &(evidence, label) in lessons {
             self.refine(evidence, label);
@@ -197,7 +197,7 @@ impl Classifier {
     }
 
     /// Learns a person's label. People pick out mistakes, so the scaler does not see these.
-    pub fn learn_correction(&mut self, evidence: &Evidence, label: usize) {
+    pub fn learn_correction(&mut self, evidence: &Evidence, label: LabelIndex) {
         for _ in 0..CORRECTION_REPEATS {
             self.refine(evidence, label);
         }
@@ -205,7 +205,7 @@ impl Classifier {
     }
 
     /// One step towards `label`. Returns the scores from before it.
-    fn refine(&mut self, evidence: &Evidence, label: usize) -> Scores {
+    fn refine(&mut self, evidence: &Evidence, label: LabelIndex) -> Scores {
         let scores = self.scores(evidence);
         let mut errors = softmax(&scores);
         errors[label] -= 1.0;

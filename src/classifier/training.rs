@@ -47,7 +47,7 @@ pub fn train(
         .iter()
         .map(|lesson| Example {
             features: features::extract(&lesson.text).to_vec(),
-            label: lesson.label,
+            label: lesson.label.get(),
         })
         .collect();
     let keys = vocabulary::keys(&examples, start);

@@ -7,6 +7,7 @@ use crate::cli::options::settings::Settings;
 use crate::cli::output::palette::Palette;
 use crate::cli::output::terminal;
 use crate::history::{Git, Repository, Selection};
+use crate::index::LabelIndex;
 use crate::job::{Job, Project, models::JobClassifier};
 use crate::task::lookup;
 
@@ -71,6 +72,7 @@ impl Workspace {
                 projects,
                 selection: Selection::default(),
                 include_bots: false,
+                progress: Box::new(crate::progress::Silent),
             },
             settings,
         })
@@ -104,7 +106,7 @@ impl Workspace {
         Palette::new(&self.settings)
     }
 
-    pub fn label_typed(&self, typed: &str) -> Result<usize> {
+    pub fn label_typed(&self, typed: &str) -> Result<LabelIndex> {
         self.job
             .task
             .label_typed(typed)

@@ -9,6 +9,7 @@ use super::import::written_source;
 use super::records::LabelFile;
 use crate::draw::Draws;
 use crate::history::message::text_to_label;
+use crate::index::LabelIndex;
 use crate::job::Job;
 use crate::store::Source;
 use crate::task::{LabelledText, Task};
@@ -35,10 +36,14 @@ fn is_taught(source: Source) -> bool {
 }
 
 impl Examples {
-    fn add(&mut self, repository: &str, text: String, label: usize) {
+    fn add(&mut self, repository: &str, text: String, label: LabelIndex) {
         let next = self.repositories.len();
         self.lessons.push((
-            LabelledText { text, label },
+            LabelledText {
+                text,
+                changes: None,
+                label,
+            },
             *self
                 .repositories
                 .entry(repository.to_owned())

@@ -6,6 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::index::LabelIndex;
 use crate::job::{Job, SelectedCommit};
 use crate::store::{AssignedLabel, Probabilities, Run, Source};
 use crate::text::{cell, write_json};
@@ -86,7 +87,12 @@ impl<'a> Row<'a> {
 }
 
 /// Writes the selected commits that have a label, or that have `only`. Returns how many have none.
-pub fn write(job: &Job, format: Format, only: Option<usize>, out: &mut dyn Write) -> Result<usize> {
+pub fn write(
+    job: &Job,
+    format: Format,
+    only: Option<LabelIndex>,
+    out: &mut dyn Write,
+) -> Result<usize> {
     if let Format::Csv | Format::Tsv = format {
         let delimiter = if format == Format::Csv { b',' } else { b'\t' };
         let mut sheet = csv::WriterBuilder::new()

@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use crate::history::ObjectId;
+use crate::index::{LabelIndex, RepositoryIndex};
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 
@@ -49,7 +50,7 @@ struct Intake<'a> {
 struct Changes {
     rows: Vec<Row>,
     corrections: Vec<(Corrected, String)>,
-    answers: Vec<(AnswerKey, String, usize)>,
+    answers: Vec<(AnswerKey, String, LabelIndex)>,
 }
 
 pub struct Importer<'a> {
@@ -59,7 +60,7 @@ pub struct Importer<'a> {
     hashes: Hashes<'a>,
     intakes: Vec<Intake<'a>>,
     /// The label and line that each commit was first given.
-    seen: HashMap<(usize, ObjectId), (usize, usize)>,
+    seen: HashMap<(RepositoryIndex, ObjectId), (LabelIndex, usize)>,
     runs: Vec<Arc<Run>>,
     imported: Imported,
 }
@@ -115,10 +116,12 @@ impl<'a> Importer<'a> {
         }
         let id = self.hashes.expand(record.commit.trim())?;
         let label = task.label_typed(&record.label)?;
-        let holds = |&place: &usize| {
+        let holds = |&place: &RepositoryIndex| {
             id.is_some_and(|id| self.job.projects[place].repository.peel(id) == Some(id))
         };
-        let mut holders: Vec<usize> = (0..self.intakes.len()).filter(holds).collect();
+        let mut holders: Vec<RepositoryIndex> = RepositoryIndex::all(self.intakes.len())
+            .filter(holds)
+            .collect();
         // Forks share commits, and an export has a row for each.
         if let Some(&named) = holders
             .iter()
@@ -160,9 +163,9 @@ impl<'a> Importer<'a> {
     /// Decides between the row and what the store has.
     fn weigh(
         &mut self,
-        project: usize,
+        project: RepositoryIndex,
         commit: &Commit,
-        label: usize,
+        label: LabelIndex,
         record: &Record,
     ) -> Result<()> {
         let change_key = commit.change_key();
@@ -237,9 +240,9 @@ impl<'a> Importer<'a> {
 
     fn stage(
         &mut self,
-        project: usize,
+        project: RepositoryIndex,
         commit: &Commit,
-        label: usize,
+        label: LabelIndex,
         source: Source,
         record: &Record,
     ) -> Result<()> {
@@ -355,7 +358,7 @@ pub fn written_source(record: &Record) -> Result<Option<Source>> {
 /// differ from it untouched, and must not pass for a person's judgement.
 fn is_edit(
     record: &Record,
-    label: usize,
+    label: LabelIndex,
     stored: Option<&AssignedLabel>,
     was_replaced: bool,
 ) -> Result<bool> {
@@ -378,11 +381,11 @@ fn is_edit(
 }
 
 /// A sheet has only the confidence, and the rest is then spread evenly.
-fn probabilities(record: &Record, label: usize, labels: usize) -> Result<Probabilities> {
+fn probabilities(record: &Record, label: LabelIndex, labels: usize) -> Result<Probabilities> {
     let values = match (&record.probabilities[..], record.confidence) {
         ([], None) => bail!("a classifier's label needs its `confidence`, a number from 0 to 1"),
         ([], Some(own)) => (0..labels)
-            .map(|other| if other == label { own } else { (1.0 - own) / (labels - 1) as f64 } as f32)
+            .map(|other| if other == label.get() { own } else { (1.0 - own) / (labels - 1) as f64 } as f32)
             .collect(),
         (given, _) => given.to_vec(),
     };

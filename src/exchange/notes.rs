@@ -60,12 +60,7 @@ fn parse(task: &Task, line: &[u8]) -> Option<Record> {
         .captures(str::from_utf8(line.trim_ascii_end()).ok()?)
         .filter(|found| found[1] == task.name)?;
     let text = |group| found.get(group).map(|part| part.as_str().to_owned());
-    let promise = || {
-        Some(Promise {
-            agreement: text(5)?.parse().ok()?,
-            confidence: text(6)?.parse().ok()?,
-        })
-    };
+    let promise = || Some(Promise::new(text(5)?.parse().ok()?, text(6)?.parse().ok()?));
     Some(Record {
         label: text(2)?,
         source: text(3),

@@ -4,6 +4,7 @@ use anyhow::Result;
 use smallvec::SmallVec;
 
 use crate::cascade::Oracle;
+use crate::index::{LabelIndex, QuestionIndex, RepositoryIndex};
 use crate::llm::{Llm, Receipt};
 use crate::store::{Answer, AnswerKey, Store};
 use crate::task::Task;
@@ -24,16 +25,18 @@ pub struct Message {
     /// The projects that have a commit with this message. Each keeps the answer.
     pub owners: SmallVec<[u32; 2]>,
     /// Stored by a run that did not end. The policy sees it only by asking.
-    pub pending: Option<usize>,
+    pub pending: Option<LabelIndex>,
 }
 
 impl Message {
-    pub fn answer_for(&self, project: usize, label: usize) -> Option<Answer<'_>> {
-        self.owners.contains(&(project as u32)).then_some(Answer {
-            key: self.key,
-            text: &self.text,
-            label,
-        })
+    pub fn answer_for(&self, project: RepositoryIndex, label: LabelIndex) -> Option<Answer<'_>> {
+        self.owners
+            .contains(&(project.get() as u32))
+            .then_some(Answer {
+                key: self.key,
+                text: &self.text,
+                label,
+            })
     }
 }
 
@@ -54,8 +57,8 @@ pub struct Bill {
 }
 
 impl Oracle for Asker<'_> {
-    fn ask(&mut self, questions: &[usize], more: usize) -> Result<Vec<Option<usize>>> {
-        let mut answers: Vec<Option<usize>> = questions
+    fn ask(&mut self, questions: &[QuestionIndex], more: usize) -> Result<Vec<Option<LabelIndex>>> {
+        let mut answers: Vec<Option<LabelIndex>> = questions
             .iter()
             .map(|&question| self.messages[question].pending)
             .collect();
@@ -99,9 +102,10 @@ impl Asker<'_> {
     fn save(&mut self, messages: &[&Message], receipt: &Receipt) -> Result<()> {
         // A request that mixes repositories is charged to that of its first commit.
         let payer = messages[receipt.asked[0]].owners[0] as usize;
-        for (project, store) in self.stores.iter().enumerate() {
+        let payer = RepositoryIndex::new(payer);
+        for (project, store) in RepositoryIndex::enumerate(&self.stores) {
             let owned =
-                |&(place, label): &(usize, usize)| messages[place].answer_for(project, label);
+                |&(place, label): &(usize, LabelIndex)| messages[place].answer_for(project, label);
             let answers: Vec<Answer> = receipt.labels.iter().filter_map(owned).collect();
             if project == payer || !answers.is_empty() {
                 store.transaction(|| {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::history::ObjectId;
+use crate::index::RepositoryIndex;
 use anyhow::Result;
 
 use super::summary::{Newest, Summary};
@@ -15,7 +16,7 @@ const NEWEST_SHOWN: usize = 5;
 
 /// A selected commit, without its text.
 pub struct Slot {
-    pub project: usize,
+    pub project: RepositoryIndex,
     pub id: ObjectId,
     change_key: i64,
     in_shares: bool,
@@ -135,7 +136,7 @@ impl Ledger {
         mut self,
         job: &Job,
         coverages: &[Coverage],
-        also: impl Fn(usize) -> Result<()>,
+        also: impl Fn(RepositoryIndex) -> Result<()>,
     ) -> Result<Summary> {
         let strata: Vec<_> = self.tallies.iter().zip(coverages).collect();
         let estimate =
@@ -143,7 +144,7 @@ impl Ledger {
         self.summary.overall = estimate(&strata);
         if job.has_several() {
             let named = |(place, stratum)| Estimate {
-                name: job.name_of(place).to_owned(),
+                name: job.name_of(RepositoryIndex::new(place)).to_owned(),
                 ..estimate(stratum)
             };
             self.summary.repositories = strata.chunks(1).enumerate().map(named).collect();
@@ -159,7 +160,7 @@ impl Ledger {
                 if !rows.is_empty() && self.summary.model.is_some() {
                     project.store.set_last_run(&job.task, &record)?;
                 }
-                also(place)
+                also(RepositoryIndex::new(place))
             })?;
         }
         Ok(self.summary)

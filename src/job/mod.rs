@@ -20,6 +20,7 @@ pub use summary::Summary;
 pub use verdicts::Verdicts;
 
 use crate::history::{Author, Commit, Coverage, Repository, Selection};
+use crate::index::{LabelIndex, RepositoryIndex};
 use crate::store::{Access, AssignedLabel, Store};
 use crate::task::Task;
 
@@ -34,17 +35,20 @@ pub struct Job {
     pub selection: Selection,
     /// Whether bots' commits count in shares.
     pub include_bots: bool,
+    pub progress: Box<dyn crate::progress::Progress>,
 }
 
 /// A selected commit, with the label that it has now.
 pub struct SelectedCommit<'a> {
     /// Its place among the job's projects.
-    pub project: usize,
+    pub project: RepositoryIndex,
     pub commit: &'a Commit,
     pub author: &'a Author,
     pub change_key: i64,
     /// Whether it counts in shares, which a bot's may not.
     pub counts: bool,
+    /// A copy of the same change that came earlier in this pass, and that this one counts in place of.
+    pub newer_copy: Option<crate::history::ObjectId>,
     pub assigned: Option<AssignedLabel>,
 }
 
@@ -69,7 +73,7 @@ impl Job {
         mut visit: impl FnMut(SelectedCommit) -> Result<()>,
     ) -> Result<Vec<Coverage>> {
         let mut coverages = Vec::new();
-        for (place, project) in self.projects.iter().enumerate() {
+        for (place, project) in RepositoryIndex::enumerate(&self.projects) {
             let mut verdicts = Verdicts::new(project, &self.task)?;
             let coverage = self
                 .selection
@@ -81,6 +85,7 @@ impl Job {
                         author,
                         change_key,
                         counts: self.include_bots || !author.is_bot,
+                        newer_copy: None,
                         assigned: verdicts.of(commit, change_key)?,
                     })
                 });
@@ -97,7 +102,7 @@ impl Job {
     /// Visits the commits that have a label, or that have `only`. Returns how many have none.
     pub fn each_labelled(
         &self,
-        only: Option<usize>,
+        only: Option<LabelIndex>,
         mut visit: impl FnMut(&SelectedCommit, &AssignedLabel) -> Result<()>,
     ) -> Result<usize> {
         let mut unlabelled = 0;
@@ -134,7 +139,7 @@ impl Job {
         self.projects.len() > 1
     }
 
-    pub fn name_of(&self, project: usize) -> &str {
+    pub fn name_of(&self, project: RepositoryIndex) -> &str {
         &self.projects[project].repository.name
     }
 

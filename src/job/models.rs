@@ -180,7 +180,7 @@ fn relearn(job: &Job, classifier: &mut Classifier) -> Result<bool> {
     for round in lessons.chunks(ROUND) {
         let evidence: Vec<_> = round
             .iter()
-            .map(|lesson| classifier.observe(&lesson.text))
+            .map(|lesson| classifier.observe(&lesson.text, None))
             .collect();
         classifier.learn(
             &evidence
@@ -190,7 +190,7 @@ fn relearn(job: &Job, classifier: &mut Classifier) -> Result<bool> {
         );
     }
     for lesson in &corrections {
-        classifier.learn_correction(&classifier.observe(&lesson.text), lesson.label);
+        classifier.learn_correction(&classifier.observe(&lesson.text, None), lesson.label);
     }
     Ok(!lessons.is_empty() || !corrections.is_empty())
 }

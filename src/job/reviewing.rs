@@ -1,6 +1,7 @@
 //! Chooses the commits that `review` shows.
 
 use crate::history::ObjectId;
+use crate::index::RepositoryIndex;
 use anyhow::Result;
 
 use super::{Job, Verdicts};
@@ -9,7 +10,7 @@ use crate::history::Commit;
 use crate::store::{AssignedLabel, Corrected, Source};
 
 pub struct Card {
-    pub project: usize,
+    pub project: RepositoryIndex,
     pub commit: Commit,
     /// What the LLM or the classifier said.
     pub assigned: AssignedLabel,
@@ -21,7 +22,7 @@ pub struct Card {
 pub fn deal(job: &Job, count: usize, uncertain: bool) -> Result<Vec<Card>> {
     let draws = Draws::new("review");
     let (mut open, mut answered) = (
-        Lowest::<(u64, usize, ObjectId)>::new("review", count),
+        Lowest::<(u64, RepositoryIndex, ObjectId)>::new("review", count),
         Vec::new(),
     );
     job.each_labelled(None, |seen, assigned| {

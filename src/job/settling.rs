@@ -12,6 +12,7 @@ use super::{Job, Summary};
 use crate::cascade::{Decision, Entry, Policy, Pool, Question};
 use crate::classifier::{Classifier, Evidence};
 use crate::history::Coverage;
+use crate::index::{LabelIndex, QuestionIndex};
 use crate::llm::Llm;
 use crate::store::{AnswerKey, AssignedLabel, Run, Source};
 
@@ -58,7 +59,7 @@ impl Settling<'_> {
             questions: Vec::new(),
         };
         let (mut slots, mut messages) = (Vec::new(), Vec::<Message>::new());
-        let mut places: HashMap<AnswerKey, usize> = HashMap::default();
+        let mut places: HashMap<AnswerKey, QuestionIndex> = HashMap::default();
         let coverages = job.each(|seen| {
             let (commit, is_bot) = (seen.commit, seen.author.is_bot);
             let Admitted::Undecided(slot, old) = ledger.admit(job, seen) else {
@@ -70,12 +71,14 @@ impl Settling<'_> {
             }
             let text = commit.text();
             let key = AnswerKey::new(&job.task, &self.llm.model, &text);
-            let question = *places.entry(key).or_insert(messages.len());
-            if question == messages.len() {
+            let question = *places
+                .entry(key)
+                .or_insert(QuestionIndex::new(messages.len()));
+            if question.get() == messages.len() {
                 let stored = stored_answer(job, key)?;
                 let known = stored.filter(|answer| answer.1).map(|answer| answer.0);
                 pool.questions.push(Question {
-                    evidence: classifier.observe(&text).compacted(),
+                    evidence: classifier.observe(&text, None).compacted(),
                     known,
                 });
                 messages.push(Message {
@@ -86,8 +89,8 @@ impl Settling<'_> {
                 });
             }
             let owners = &mut messages[question].owners;
-            if owners.last() != Some(&(slot.project as u32)) {
-                owners.push(slot.project as u32);
+            if owners.last() != Some(&(slot.project.get() as u32)) {
+                owners.push(slot.project.get() as u32);
             }
             pool.commits.push(Entry {
                 id: commit.id.as_bytes().into(),
@@ -227,13 +230,13 @@ impl Settling<'_> {
 }
 
 /// The answer that any of the job's stores has, and whether its run has ended.
-fn stored_answer(job: &Job, key: AnswerKey) -> Result<Option<(usize, bool)>> {
+fn stored_answer(job: &Job, key: AnswerKey) -> Result<Option<(LabelIndex, bool)>> {
     let mut found = None;
     for project in &job.projects {
         found = found
             .into_iter()
             .chain(project.store.answer(&job.task, key)?)
-            .max_by_key(|answer: &(usize, bool)| answer.1);
+            .max_by_key(|answer: &(LabelIndex, bool)| answer.1);
     }
     Ok(found)
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cascade::Promise;
+use crate::index::LabelIndex;
 use crate::shares::Estimate;
 use crate::store::Source;
 use crate::usage::Usage;
@@ -12,7 +13,7 @@ use crate::usage::Usage;
 pub struct Newest {
     pub short_id: String,
     pub subject: String,
-    pub label: Option<(usize, Source)>,
+    pub label: Option<(LabelIndex, Source)>,
 }
 
 #[derive(Default, Serialize, Deserialize)]

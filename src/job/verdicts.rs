@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Project;
 use crate::history::{Commit, Twins};
+use crate::index::LabelIndex;
 use crate::store::{AssignedLabel, Corrected, Corrections, Labels, Run, Source};
 use crate::task::Task;
 
@@ -42,7 +43,7 @@ impl<'a> Verdicts<'a> {
             .get(commit.id, change_key, || self.twins.before(commit))
     }
 
-    pub fn new_correction(&mut self, commit: &Commit, label: usize) -> Result<Corrected> {
+    pub fn new_correction(&mut self, commit: &Commit, label: LabelIndex) -> Result<Corrected> {
         Corrected::new(commit, &mut self.twins, label)
     }
 
@@ -57,7 +58,7 @@ impl<'a> Verdicts<'a> {
 
 impl Project {
     /// Stores a person's label, and returns what would take it back.
-    pub fn correct(&self, task: &Task, commit: &Commit, label: usize) -> Result<Corrected> {
+    pub fn correct(&self, task: &Task, commit: &Commit, label: LabelIndex) -> Result<Corrected> {
         let corrected = Corrected::new(commit, &mut Twins::new(&self.repository), label)?;
         self.store
             .transaction(|| self.store.put_correction(task, corrected, &commit.text()))?;

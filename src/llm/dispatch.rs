@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 
 use super::gate::Gate;
 use super::{Backend, Failure, Pace, Prompt, Route, Usage, batches, prompt, reply};
+use crate::index::LabelIndex;
 use crate::task::Task;
 
 const WELL_FORMED_ATTEMPTS: u32 = 5;
@@ -22,7 +23,7 @@ const PATIENCE: usize = 120;
 /// What one request brought: labels by their place in the list that was asked about, and the bill.
 pub struct Receipt {
     pub asked: Vec<usize>,
-    pub labels: Vec<(usize, usize)>,
+    pub labels: Vec<(usize, LabelIndex)>,
     pub usage: Usage,
 }
 
@@ -149,7 +150,7 @@ impl<'a> Llm<'a> {
                 .as_ref()
                 .map(|reply| reply::parse(self.task, reply, &batch))
                 .unwrap_or_default();
-            let labels: Vec<(usize, usize)> = missing
+            let labels: Vec<(usize, LabelIndex)> = missing
                 .iter()
                 .zip(found)
                 .filter_map(|(&place, label)| Some((place, label?)))

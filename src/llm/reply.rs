@@ -6,6 +6,7 @@ use regex::Regex;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
+use crate::index::LabelIndex;
 use crate::task::Task;
 
 /// Bounds the work on a reply full of stray braces.
@@ -50,7 +51,7 @@ static NUMBERED_LINE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The label for each of `texts`, where the reply gives exactly one of the task's.
-pub fn parse(task: &Task, reply: &str, texts: &[&str]) -> Vec<Option<usize>> {
+pub fn parse(task: &Task, reply: &str, texts: &[&str]) -> Vec<Option<LabelIndex>> {
     let reply = reply
         .rsplit("</think>")
         .next()
@@ -76,7 +77,7 @@ pub fn parse(task: &Task, reply: &str, texts: &[&str]) -> Vec<Option<usize>> {
     if has(0) && !has(texts.len()) {
         claims.clear();
     }
-    let mut labels: Vec<Vec<usize>> = vec![Vec::new(); texts.len()];
+    let mut labels: Vec<Vec<LabelIndex>> = vec![Vec::new(); texts.len()];
     for (key, value) in &claims {
         let Some(place) = key
             .trim()
@@ -145,7 +146,7 @@ fn words(text: &str) -> Vec<String> {
 
 /// The label that `answer` gives: one clause must be that label and filler, and no other label
 /// may be mentioned. So "Maintenance (a typo)" counts, and "not maintenance" does not.
-fn label_in(task: &Task, answer: &str) -> Option<usize> {
+fn label_in(task: &Task, answer: &str) -> Option<LabelIndex> {
     if answer.len() > LONGEST_ANSWER {
         return None;
     }
@@ -184,5 +185,5 @@ fn label_in(task: &Task, answer: &str) -> Option<usize> {
         .iter()
         .enumerate()
         .all(|(other, name)| other == label || *name != names[label] && only_within_label(name))
-        .then_some(label)
+        .then_some(LabelIndex::new(label))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::history::ObjectId;
+use crate::index::RepositoryIndex;
 use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
 
@@ -109,7 +110,7 @@ impl<'a> Census<'a> {
                 !coverage.is_cut_off,
                 "{} is a shallow clone and the selection runs into its boundary, so the shares would be wrong.\n\
                  Run `git fetch --unshallow`, or select only what the clone holds, as with --since or -n",
-                job.name_of(place)
+                job.name_of(RepositoryIndex::new(place))
             );
             part.coverage = *coverage;
             if let Some((releases, names)) = &mut part.releases {

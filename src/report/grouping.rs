@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::census::{Census, Entry};
 use crate::history::folders;
+use crate::index::RepositoryIndex;
 use crate::shares::{Estimate, Tally};
 
 /// By default, the shortest period that gives no more rows than this.
@@ -64,11 +65,11 @@ pub struct Breakdown {
 /// Each group's tally for each repository.
 struct Groups<'a, K> {
     census: &'a Census<'a>,
-    tallies: BTreeMap<K, BTreeMap<usize, Tally>>,
+    tallies: BTreeMap<K, BTreeMap<RepositoryIndex, Tally>>,
 }
 
 impl<'a, K: Ord> Groups<'a, K> {
-    fn add(&mut self, key: K, project: usize, entry: &Entry, weight: f64) {
+    fn add(&mut self, key: K, project: RepositoryIndex, entry: &Entry, weight: f64) {
         let empty = || Tally::new(self.census.job.task.labels.len());
         self.tallies
             .entry(key)
@@ -80,7 +81,7 @@ impl<'a, K: Ord> Groups<'a, K> {
 
     /// In the order of the keys.
     fn rows(self, name: impl Fn(&K) -> String) -> Vec<Estimate> {
-        let row = |(key, tallies): (&K, &BTreeMap<usize, Tally>)| {
+        let row = |(key, tallies): (&K, &BTreeMap<RepositoryIndex, Tally>)| {
             let strata = tallies
                 .iter()
                 .map(|(&project, tally)| (tally, &self.census.parts[project].coverage));
@@ -94,14 +95,12 @@ impl<'a, K: Ord> Groups<'a, K> {
 }
 
 impl Census<'_> {
-    fn entries(&self) -> impl Iterator<Item = (usize, &Entry)> {
-        self.parts
-            .iter()
-            .enumerate()
+    fn entries(&self) -> impl Iterator<Item = (RepositoryIndex, &Entry)> {
+        RepositoryIndex::enumerate(&self.parts)
             .flat_map(|(project, part)| part.entries.iter().map(move |entry| (project, entry)))
     }
 
-    fn groups<K: Ord>(&self, key: impl Fn(usize, &Entry) -> K) -> Groups<'_, K> {
+    fn groups<K: Ord>(&self, key: impl Fn(RepositoryIndex, &Entry) -> K) -> Groups<'_, K> {
         let mut groups = Groups {
             census: self,
             tallies: BTreeMap::new(),
@@ -181,7 +180,7 @@ impl Census<'_> {
     }
 
     fn by_release(&self) -> Vec<Estimate> {
-        let releases = |project: usize| self.parts[project].releases.as_ref();
+        let releases = |project: RepositoryIndex| self.parts[project].releases.as_ref();
         let place = |project, entry: &Entry| {
             releases(project).and_then(|(releases, _)| releases.of(entry.id))
         };
@@ -201,7 +200,7 @@ impl Census<'_> {
             census: self,
             tallies: BTreeMap::new(),
         };
-        for (project, part) in self.parts.iter().enumerate() {
+        for (project, part) in RepositoryIndex::enumerate(&self.parts) {
             let with_parent = |entry: &Entry| {
                 (
                     entry.id,
@@ -225,7 +224,7 @@ impl Census<'_> {
         Ok(groups.rows(|(project, folder)| self.qualified(*project, folder)))
     }
 
-    fn qualified(&self, project: usize, name: &str) -> String {
+    fn qualified(&self, project: RepositoryIndex, name: &str) -> String {
         if self.job.has_several() {
             format!("{} {name}", self.job.name_of(project))
         } else {

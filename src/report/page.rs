@@ -10,6 +10,7 @@ use super::census::Census;
 use super::trend::{self, Line, Tick, hundredths};
 use super::{Breakdown, table};
 use crate::classifier::explanation::Weight;
+use crate::index::{LabelIndex, RepositoryIndex};
 use crate::job::SelectedCommit;
 use crate::shares::{Estimate, Share};
 use crate::store::Source;
@@ -20,7 +21,7 @@ const ROWS_SHOWN: usize = 12;
 
 /// An entry in the searchable list: id, day, label, source, subject and author.
 #[derive(Serialize)]
-pub struct Listed(String, String, usize, Source, String, String);
+pub struct Listed(String, String, LabelIndex, Source, String, String);
 
 impl Listed {
     pub fn new(seen: &SelectedCommit, with_author: bool) -> Option<Self> {
@@ -66,7 +67,7 @@ struct Page<'a> {
 
 pub fn write(out: &mut dyn Write, census: &Census, contents: &Contents) -> Result<()> {
     let (job, rows) = (census.job, &contents.periods.rows);
-    let names: Vec<&str> = (0..job.projects.len())
+    let names: Vec<&str> = RepositoryIndex::all(job.projects.len())
         .map(|project| job.name_of(project))
         .collect();
     // Of two labels, one line says it all.

@@ -5,6 +5,7 @@ use rusqlite::{OptionalExtension, params};
 
 use super::{Store, labels::position};
 use crate::draw::digest;
+use crate::index::LabelIndex;
 use crate::task::{LabelledText, Task};
 use crate::usage::Usage;
 
@@ -20,18 +21,21 @@ impl AnswerKey {
 pub struct Answer<'a> {
     pub key: AnswerKey,
     pub text: &'a str,
-    pub label: usize,
+    pub label: LabelIndex,
 }
 
 impl Store {
     /// The stored label, and whether the run that got it has ended.
-    pub fn answer(&self, task: &Task, key: AnswerKey) -> Result<Option<(usize, bool)>> {
+    pub fn answer(&self, task: &Task, key: AnswerKey) -> Result<Option<(LabelIndex, bool)>> {
         let mut query = self
             .connection
             .prepare_cached("SELECT label, lesson IS NOT NULL FROM answers WHERE key = ?")?;
         Ok(query
             .query_row([key.0], |row| {
-                Ok((position(row, 0, task.labels.len())?, row.get(1)?))
+                Ok((
+                    LabelIndex::new(position(row, 0, task.labels.len())?),
+                    row.get(1)?,
+                ))
             })
             .optional()?)
     }
@@ -59,7 +63,7 @@ impl Store {
                 answer.key.0,
                 task.digest,
                 answer.text,
-                answer.label as i64,
+                answer.label.get() as i64,
                 lesson
             ])?;
         }
@@ -83,7 +87,8 @@ impl Store {
                 row.get(0)?,
                 LabelledText {
                     text: row.get(1)?,
-                    label: position(row, 2, task.labels.len())?,
+                    changes: None,
+                    label: LabelIndex::new(position(row, 2, task.labels.len())?),
                 },
             ))
         };

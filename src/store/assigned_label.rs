@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::cascade::{Adjustment, Promise};
 use crate::classifier::likeliest;
+use crate::index::LabelIndex;
 
 /// From the weakest to the strongest. Stores hold these numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -92,19 +93,22 @@ impl Serialize for Probabilities {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct AssignedLabel {
-    pub label: usize,
+    pub label: LabelIndex,
     pub source: Source,
     /// Empty unless the classifier decided.
     pub probabilities: Probabilities,
+    /// For a guess by the built-in model, the percentage of the words that it knew.
+    pub familiarity: Option<u8>,
     pub run: Arc<Run>,
 }
 
 impl AssignedLabel {
-    pub fn certain(label: usize, source: Source, run: &Arc<Run>) -> Self {
+    pub fn certain(label: LabelIndex, source: Source, run: &Arc<Run>) -> Self {
         Self {
             label,
             source,
             probabilities: Probabilities::default(),
+            familiarity: None,
             run: run.clone(),
         }
     }
@@ -118,6 +122,6 @@ impl AssignedLabel {
 
     /// The classifier's probability for its label.
     pub fn confidence(&self) -> Option<f64> {
-        self.probabilities.values().nth(self.label)
+        self.probabilities.values().nth(self.label.get())
     }
 }

@@ -1,6 +1,7 @@
 //! People's labels. They lie over the other labels, which show again when one is taken back.
 
 use crate::history::ObjectId;
+use crate::index::LabelIndex;
 use anyhow::Result;
 use foldhash::HashMap;
 use rusqlite::{OptionalExtension, params};
@@ -17,11 +18,11 @@ pub struct Corrected {
     pub change_key: i64,
     /// The commit's place among those with the same change key.
     pub twins: u32,
-    pub label: usize,
+    pub label: LabelIndex,
 }
 
 impl Corrected {
-    pub fn new(commit: &Commit, twins: &mut Twins, label: usize) -> Result<Self> {
+    pub fn new(commit: &Commit, twins: &mut Twins, label: LabelIndex) -> Result<Self> {
         Ok(Self {
             id: commit.id,
             change_key: commit.change_key(),
@@ -62,7 +63,10 @@ impl Corrections {
     /// Changes whenever the corrections do.
     pub fn fingerprint(&self) -> u64 {
         self.iter().fold(0, |sum, corrected| {
-            sum ^ short(digest([corrected.id.as_bytes(), &[corrected.label as u8]]))
+            sum ^ short(digest([
+                corrected.id.as_bytes(),
+                &[corrected.label.get() as u8],
+            ]))
         })
     }
 }
@@ -146,9 +150,11 @@ impl Store {
             .prepare("SELECT text, label FROM corrections WHERE task = ? ORDER BY change, id")?;
         let read = |row: &rusqlite::Row| {
             let (text, name): (String, String) = (row.get(0)?, row.get(1)?);
-            Ok(task
-                .label_named(&name)
-                .map(|label| LabelledText { text, label }))
+            Ok(task.label_named(&name).map(|label| LabelledText {
+                text,
+                changes: None,
+                label,
+            }))
         };
         Ok(query
             .query_map([&task.name], read)?

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::history::ObjectId;
+use crate::index::LabelIndex;
 use anyhow::Result;
 use foldhash::{HashMap, HashMapExt};
 use rusqlite::{OptionalExtension, Statement, Transaction, params};
@@ -44,7 +45,7 @@ impl Labels<'_> {
                 .map(|pair| u16::from_le_bytes(*pair))
                 .collect();
             Ok((
-                position(row, 0, label_count)?,
+                LabelIndex::new(position(row, 0, label_count)?),
                 Source::ALL[position(row, 1, Source::ALL.len())?],
                 row.get(2)?,
                 Probabilities(probabilities),
@@ -67,6 +68,7 @@ impl Labels<'_> {
             label,
             source,
             probabilities,
+            familiarity: None,
             run: self.run(run)?,
         }))
     }
@@ -151,7 +153,7 @@ impl Store {
                     .iter()
                     .flat_map(|p| p.to_le_bytes()),
             );
-            let (label, source) = (assigned.label as i64, assigned.source as i64);
+            let (label, source) = (assigned.label.get() as i64, assigned.source as i64);
             let values = params![
                 task,
                 change_key,

@@ -8,6 +8,7 @@ use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::draw::digest;
+use crate::index::LabelIndex;
 
 const FEATURE: &str = "feature";
 const NEW_DEVELOPMENT: &str = "new development";
@@ -29,7 +30,7 @@ pub struct Task {
 
 #[derive(Clone)]
 struct Rule {
-    label: usize,
+    label: LabelIndex,
     subject: Option<Regex>,
     author: Option<Regex>,
 }
@@ -37,7 +38,8 @@ struct Rule {
 /// A message and its right label, to learn from.
 pub struct LabelledText {
     pub text: String,
-    pub label: usize,
+    pub changes: Option<crate::changes::Changes>,
+    pub label: LabelIndex,
 }
 
 impl Task {
@@ -74,7 +76,7 @@ impl Task {
     }
 
     /// The label with this name, whatever its letter case and separators.
-    pub fn label_named(&self, name: &str) -> Option<usize> {
+    pub fn label_named(&self, name: &str) -> Option<LabelIndex> {
         self.labels
             .iter()
             .position(|label| label == name)
@@ -84,18 +86,22 @@ impl Task {
                     .iter()
                     .position(|label| canonical(label) == name)
             })
+            .map(LabelIndex::new)
     }
 
     /// The label that a user means by its name or by an unambiguous prefix.
-    pub fn label_typed(&self, typed: &str) -> Result<usize> {
+    pub fn label_typed(&self, typed: &str) -> Result<LabelIndex> {
         if let Some(label) = self.label_named(typed) {
             return Ok(label);
         }
         let prefix = canonical(typed);
-        let fits = |&label: &usize| {
+        let fits = |&label: &LabelIndex| {
             !prefix.is_empty() && canonical(&self.labels[label]).starts_with(&prefix)
         };
-        match (0..self.labels.len()).filter(fits).collect::<Vec<_>>()[..] {
+        match LabelIndex::all(self.labels.len())
+            .filter(fits)
+            .collect::<Vec<_>>()[..]
+        {
             [label] => Ok(label),
             [] => bail!(
                 "'{typed}' is not a label of the task '{}', which has: {}",
@@ -117,7 +123,7 @@ impl Task {
     }
 
     /// The label of the first rule whose patterns all match. `author` is `Name <email>`.
-    pub fn rule_for(&self, subject: &str, author: &str) -> Option<usize> {
+    pub fn rule_for(&self, subject: &str, author: &str) -> Option<LabelIndex> {
         let fits = |pattern: &Option<Regex>, text| {
             pattern
                 .as_ref()
@@ -131,7 +137,7 @@ impl Task {
 
     /// This task's label for each of a model's, if the model can tell all of ours apart.
     /// A model of the kinds serves `work` too: a feature is new development.
-    pub fn meanings_of(&self, model_labels: &[String]) -> Option<Vec<usize>> {
+    pub fn meanings_of(&self, model_labels: &[String]) -> Option<Vec<LabelIndex>> {
         let of_kinds = Self::builtin("kind").is_some_and(|kind| kind.labels == model_labels);
         let meaning = |name: &String| {
             let work = if name == FEATURE {
@@ -142,8 +148,8 @@ impl Task {
             self.label_named(name)
                 .or_else(|| self.label_named(work).filter(|_| of_kinds))
         };
-        let meanings: Vec<usize> = model_labels.iter().map(meaning).collect::<Option<_>>()?;
-        (0..self.labels.len())
+        let meanings: Vec<LabelIndex> = model_labels.iter().map(meaning).collect::<Option<_>>()?;
+        LabelIndex::all(self.labels.len())
             .all(|label| meanings.contains(&label))
             .then_some(meanings)
     }

@@ -2,18 +2,30 @@
 #![cfg(unix)]
 
 mod browser;
+mod changes;
+mod clones;
 mod commands;
 mod corrections;
+mod counting;
+mod dates;
+mod evaluating;
 mod exchange;
+mod facts;
+mod guesses;
 mod keys;
 mod kills;
 mod labelling;
 mod limits;
+mod migration;
 mod notes;
 mod policies;
 mod providers;
+mod recall;
+mod releases;
+mod replies;
 mod reports;
 mod repositories;
+mod secrets;
 mod selection;
 mod services;
 mod several;
@@ -25,3 +37,4 @@ mod support;
 mod tasks;
 mod terminal;
 mod text;
+mod weighing;

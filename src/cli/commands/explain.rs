@@ -12,6 +12,7 @@ use crate::cli::options::selection_flags::SelectionFlags;
 use crate::cli::output::layout::paragraph;
 use crate::cli::output::terminal;
 use crate::cli::workspace::Workspace;
+use crate::index::LabelIndex;
 
 use crate::job::Verdicts;
 use crate::report::words::Subjects;
@@ -65,7 +66,9 @@ pub fn run(arguments: Explain) -> Result<()> {
             writeln!(
                 out,
                 "\n{}",
-                workspace.palette().label(label, &job.task.labels[label])
+                workspace
+                    .palette()
+                    .label(LabelIndex::new(label), &job.task.labels[label])
             )?;
             let words: Vec<String> = words.into_iter().map(|weight| weight.word).collect();
             paragraph(

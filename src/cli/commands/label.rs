@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 
-use crate::cli::options::llm_flags::{LlmFlags, PolicyFlags};
+use crate::cli::options::llm_flags::LlmFlags;
+use crate::cli::options::policy_flags::PolicyFlags;
 use crate::cli::options::scope::ClassifierFlag;
 use crate::cli::options::selection_flags::SelectionFlags;
 use crate::cli::output::progress::Bar;

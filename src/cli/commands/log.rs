@@ -10,6 +10,7 @@ use crate::cli::output::layout::{clipped, column, widest};
 use crate::cli::output::palette::Palette;
 use crate::cli::output::{omissions, pager};
 use crate::cli::workspace::Workspace;
+use crate::index::LabelIndex;
 use crate::store::Source;
 use crate::text::inert;
 
@@ -39,7 +40,9 @@ impl Lines {
             labels: names
                 .iter()
                 .enumerate()
-                .map(|(label, name)| palette.label(label, &column(name, label_width)))
+                .map(|(label, name)| {
+                    palette.label(LabelIndex::new(label), &column(name, label_width))
+                })
                 .collect(),
             sources: Source::ALL.map(|source| palette.dim(&column(source.name(), source_width))),
             palette,
@@ -55,7 +58,7 @@ impl Lines {
         &self,
         out: &mut dyn Write,
         short_id: &str,
-        label: usize,
+        label: LabelIndex,
         source: Source,
         subject: &str,
     ) -> Result<()> {

@@ -10,6 +10,7 @@ use crate::cli::options::selection_flags::SelectionFlags;
 use crate::cli::output::layout::{clipped, paragraph};
 use crate::cli::output::{layout, terminal};
 use crate::cli::workspace::Workspace;
+use crate::index::LabelIndex;
 use crate::job::Job;
 use crate::job::reviewing::{Card, deal};
 use crate::shares::rate_interval;
@@ -77,7 +78,12 @@ fn go_through(workspace: &Workspace, cards: &mut [Card]) -> Result<usize> {
                 Key::CtrlC | Key::Escape => 'q',
                 _ => continue,
             };
-            match (key, LABEL_KEYS[..job.task.labels.len()].find(key)) {
+            match (
+                key,
+                LABEL_KEYS[..job.task.labels.len()]
+                    .find(key)
+                    .map(LabelIndex::new),
+            ) {
                 (_, Some(label)) => {
                     card.answer = Some(project.correct(&job.task, &card.commit, label)?);
                     terminal::say(&format!("Saved: {}", job.task.labels[label]))?;
@@ -112,7 +118,7 @@ fn show(out: &mut dyn Write, workspace: &Workspace, card: &Card, position: &str)
         writeln!(out, "    {line}")?;
     }
     let choice = |(label, (key, name)): (usize, (char, &String))| {
-        format!("[{key}] {}", palette.label(label, name))
+        format!("[{key}] {}", palette.label(LabelIndex::new(label), name))
     };
     let choices: Vec<String> = LABEL_KEYS
         .chars()
@@ -129,7 +135,7 @@ fn show(out: &mut dyn Write, workspace: &Workspace, card: &Card, position: &str)
 }
 
 fn print_result(out: &mut dyn Write, job: &Job, cards: &[Card], uncertain: bool) -> Result<()> {
-    let answered: Vec<(&Card, usize)> = cards
+    let answered: Vec<(&Card, LabelIndex)> = cards
         .iter()
         .filter_map(|card| Some((card, card.answer?.label)))
         .collect();

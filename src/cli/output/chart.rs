@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::cli::output::layout;
 use crate::cli::output::layout::{column, widest};
 use crate::cli::output::palette::Palette;
+use crate::index::LabelIndex;
 use crate::shares::{Estimate, Share};
 use crate::text::{number, percent, percent_range};
 
@@ -43,8 +44,8 @@ pub fn write_shares(out: &mut dyn Write, estimate: &Estimate, palette: Palette) 
     let length = (room - names).min(LONGEST_SINGLE_BAR);
     for (label, share) in estimate.shares.iter().enumerate() {
         let filled = (share.share * length as f64).round() as usize;
-        let bar =
-            palette.label(label, &"█".repeat(filled)) + &" ".repeat(length.saturating_sub(filled));
+        let bar = palette.label(LabelIndex::new(label), &"█".repeat(filled))
+            + &" ".repeat(length.saturating_sub(filled));
         let line = format!(
             "{}  {bar} {:>6} {}",
             column(&share.label, names),
@@ -102,7 +103,7 @@ pub fn write_rows(out: &mut dyn Write, rows: &[Estimate], palette: Palette) -> R
         for (label, share) in row.shares.iter().enumerate() {
             so_far += share.share;
             let end = ((so_far * length as f64).round() as usize).min(length);
-            bar += &palette.label(label, &glyphs[label].repeat(end - drawn));
+            bar += &palette.label(LabelIndex::new(label), &glyphs[label].repeat(end - drawn));
             drawn = end;
         }
         let range = if intervals > 0 {
@@ -131,7 +132,7 @@ fn write_legend(
     for (label, share) in labels.iter().enumerate() {
         let entry = format!(
             "{} {}",
-            palette.label(label, &glyphs[label]),
+            palette.label(LabelIndex::new(label), &glyphs[label]),
             layout::clipped(&share.label, width - 2)
         );
         if !line.is_empty()

@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use console::Style;
 
 use crate::cli::options::settings::{Settings, Switch};
+use crate::index::LabelIndex;
 
 /// The nearest of a terminal's colours to Okabe and Ito's colour-blind-safe palette.
 const COLOURS: [u8; 8] = [32, 214, 36, 175, 117, 166, 185, 246];
@@ -43,8 +44,11 @@ impl Palette {
         }
     }
 
-    pub fn label(self, label: usize, text: &str) -> String {
-        self.paint(Style::new().color256(COLOURS[label % COLOURS.len()]), text)
+    pub fn label(self, label: LabelIndex, text: &str) -> String {
+        self.paint(
+            Style::new().color256(COLOURS[label.get() % COLOURS.len()]),
+            text,
+        )
     }
 
     pub fn dim(self, text: &str) -> String {

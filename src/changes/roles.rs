@@ -1,0 +1,1 @@
+//! What a file is for, going by its path.

@@ -1,0 +1,1 @@
+//! Scores labels against others that are trusted.
