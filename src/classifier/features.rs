@@ -96,6 +96,15 @@ pub fn extract(text: &str) -> Vec<Feature> {
     bag.features
 }
 
+/// The percentage of the words of `text` whose features are known.
+pub fn familiarity(text: &str, is_known: impl Fn(u32) -> bool) -> u8 {
+    let mut words = Vec::new();
+    words::split(head(text, SUBJECT_BYTES), &mut words);
+    let key = |word: &Word| (mix(Role::Anywhere as u64, word.stem) >> 32) as u32;
+    let known = words.iter().filter(|word| is_known(key(word))).count();
+    (100 * known / words.len().max(1)) as u8
+}
+
 fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }

@@ -4,6 +4,7 @@
 pub mod calibration;
 pub mod explanation;
 pub mod features;
+pub mod guess_range;
 pub mod network;
 mod regression;
 mod scaler;
@@ -58,9 +59,15 @@ pub fn likeliest(probabilities: &[f32]) -> (LabelIndex, f32) {
 pub struct Evidence {
     features: Vec<Feature>,
     prior: Scores,
+    familiarity: u8,
 }
 
 impl Evidence {
+    /// The percentage of the message's words that the trained model knows.
+    pub fn familiarity(&self) -> u8 {
+        self.familiarity
+    }
+
     /// Worth the time when a whole history's evidence is kept.
     pub fn compacted(self) -> Self {
         Self {
@@ -162,7 +169,12 @@ impl Classifier {
                 .zip(0..)
                 .map(|(value, key)| Feature { key, value }),
         );
-        Evidence { features, prior }
+        let known = |network: &Network| features::familiarity(text, |key| network.knows(key));
+        Evidence {
+            features,
+            prior,
+            familiarity: self.network.as_ref().map_or(0, known),
+        }
     }
 
     fn scores(&self, evidence: &Evidence) -> Scores {

@@ -158,6 +158,12 @@ impl Network {
         HIDDEN + self.labels().len()
     }
 
+    pub fn knows(&self, key: u32) -> bool {
+        let keys = self.contents.keys.as_chunks().0;
+        keys.binary_search_by_key(&key, |known| u32::from_le_bytes(*known))
+            .is_ok()
+    }
+
     /// Adds `feature`'s row to `sums`, if the model knows it.
     #[inline]
     pub fn add_row(&self, feature: Feature, sums: &mut [f32]) {
