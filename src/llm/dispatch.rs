@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::gate::Gate;
-use super::{Backend, Failure, Pace, Prompt, Route, Usage, batches, prompt, reply};
+use super::{Backend, Disclosure, Failure, Pace, Prompt, Route, Usage, batches, prompt, reply};
 use crate::index::LabelIndex;
 use crate::task::Task;
 
@@ -30,6 +30,7 @@ pub struct Receipt {
 pub struct Llm<'a> {
     pub model: String,
     task: &'a Task,
+    disclosure: Disclosure,
     backend: Box<dyn Backend>,
     pace: Pace,
     gate: Gate,
@@ -45,6 +46,7 @@ impl<'a> Llm<'a> {
         Ok(Self {
             model: route.model(),
             task,
+            disclosure: Disclosure::Message,
             backend: route.backend(pace.timeout)?,
             pace,
             gate: Gate::new(pace.jobs),
@@ -52,6 +54,20 @@ impl<'a> Llm<'a> {
             failures_in_a_row: AtomicUsize::new(0),
             last_problem: Mutex::new(None),
         })
+    }
+
+    /// Words the prompt for texts that show this much of their commits.
+    pub fn with_disclosure(self, disclosure: Disclosure) -> Self {
+        Self { disclosure, ..self }
+    }
+
+    pub fn disclosure(&self) -> Disclosure {
+        self.disclosure
+    }
+
+    /// This run's keys, which must not be sent as part of a commit's text.
+    pub fn own_secrets(&self) -> Vec<String> {
+        self.backend.secrets().values().to_vec()
     }
 
     pub fn check_ready(&self) -> Result<()> {
@@ -67,7 +83,7 @@ impl<'a> Llm<'a> {
         let room = self
             .backend
             .prompt_bytes()
-            .saturating_sub(prompt::instructions(self.task).len());
+            .saturating_sub(prompt::instructions(self.task, self.disclosure).len());
         batches::divide(texts, self.pace.batch_size, room)
     }
 
@@ -75,6 +91,7 @@ impl<'a> Llm<'a> {
     pub fn show(&self, texts: &[&str]) -> Option<String> {
         Some(self.backend.show(&Prompt::new(
             self.task,
+            self.disclosure,
             &texts[self.batches(texts).first()?.clone()],
         )))
     }
@@ -85,7 +102,7 @@ impl<'a> Llm<'a> {
             self.task.labels.iter().map(String::len).sum::<usize>() / self.task.labels.len();
         let mut usage = Usage::default();
         for batch in self.batches(texts) {
-            let prompt = Prompt::new(self.task, &texts[batch]);
+            let prompt = Prompt::new(self.task, self.disclosure, &texts[batch]);
             let input_tokens = (prompt.bytes() + prompt.schema.to_string().len()) / 4;
             usage.add(Usage {
                 requests: 1,
@@ -134,7 +151,9 @@ impl<'a> Llm<'a> {
         let mut delay = Duration::ZERO;
         while !missing.is_empty() && self.gate.enter(std::mem::take(&mut delay)) {
             let batch: Vec<&str> = missing.iter().map(|&place| texts[place]).collect();
-            let exchange = self.backend.send(&Prompt::new(self.task, &batch));
+            let exchange = self
+                .backend
+                .send(&Prompt::new(self.task, self.disclosure, &batch));
             let back_off = LONGEST_BACK_OFF
                 .min(FIRST_BACK_OFF * (1 << (unreachable + transient + rate_limited)));
             self.gate.leave(match exchange.reply {

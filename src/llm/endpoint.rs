@@ -9,13 +9,20 @@ use super::secrets::{Secrets, without_credentials};
 const OLLAMA_PORT: u16 = 11434;
 const ANTHROPIC_VERSION: &str = "2026-10-21";
 
+/// A header whose value is in an environment variable.
+pub struct HeaderSource {
+    pub name: String,
+    pub variable: String,
+}
+
+#[derive(Default)]
 pub struct EndpointSettings {
     pub model: String,
     pub base_url: Option<String>,
     pub anthropic_api: bool,
     pub key_variable: Option<String>,
-    /// Each header's name, and the variable that holds its value.
-    pub headers: Vec<(String, String)>,
+    pub headers: Vec<HeaderSource>,
+    pub effort: Option<super::Effort>,
     pub allow_http: bool,
 }
 
@@ -172,7 +179,7 @@ impl Endpoint {
         settings
             .headers
             .into_iter()
-            .try_for_each(|(name, source)| add(&name, "", Some(source)))?;
+            .try_for_each(|header| add(&header.name, "", Some(header.variable)))?;
         Ok(Self {
             service,
             url: request_url(service, &base)?,

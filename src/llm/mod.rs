@@ -3,6 +3,7 @@
 mod batches;
 pub mod command;
 mod dispatch;
+mod effort;
 pub mod endpoint;
 mod failure;
 mod gate;
@@ -16,6 +17,8 @@ mod wire;
 use anyhow::Result;
 
 pub use dispatch::{Llm, Receipt};
+pub use effort::Effort;
+pub use prompt::Disclosure;
 
 use crate::usage::Usage;
 use command::Program;

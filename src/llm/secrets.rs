@@ -54,6 +54,10 @@ impl Secrets {
         }
     }
 
+    pub fn values(&self) -> &[String] {
+        &self.0
+    }
+
     pub fn hide(&self, text: &str) -> String {
         let mut hidden = vec![false; text.len()];
         for secret in &self.0 {

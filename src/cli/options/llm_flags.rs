@@ -1,4 +1,4 @@
-//! The flags that choose an LLM.
+//! The flags that choose an LLM, and how fast to ask it.
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
@@ -6,16 +6,16 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use crate::cli::options::settings::Settings;
+use crate::cli::options::settings::{Settings, help_with_default};
 use crate::cli::wrong_usage;
-use crate::llm::{Pace, Route};
+use crate::llm::{Disclosure, Effort, Pace, Route};
 
 const MOST_JOBS: usize = 256;
 const LARGEST_BATCH: usize = 500;
-const LONGEST_TIMEOUT: usize = 24 * 3600;
-/// Ollama answers one request at a time by default, and those behind it wait against their deadlines.
+const LONGEST_TIMEOUT_SECONDS: usize = 24 * 3600;
+/// Ollama answers one request at a time by default, and the others use up their time as they wait.
 const OLLAMA_JOBS: NonZeroUsize = NonZeroUsize::new(2).unwrap();
-const OLLAMA_TIMEOUT: NonZeroUsize = NonZeroUsize::new(600).unwrap();
+const OLLAMA_TIMEOUT_SECONDS: NonZeroUsize = NonZeroUsize::new(600).unwrap();
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Api {
@@ -23,20 +23,55 @@ pub enum Api {
     Anthropic,
 }
 
-/// A setting that is one of a few names.
-pub fn named<T: ValueEnum>(settings: &Settings, name: &str, flag: Option<T>) -> Result<T> {
-    let configured = || {
-        let value: String = settings.value(name, None)?;
-        T::from_str(&value, true).or_else(|_| {
-            wrong_usage(format!(
-                "the setting label-commits.{name} cannot be '{value}'; -h lists its values"
-            ))
-        })
-    };
-    flag.map_or_else(configured, Ok)
+/// The values of `--send`.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DisclosureName {
+    Message,
+    Files,
+    Patch,
 }
 
-#[derive(Args)]
+impl From<DisclosureName> for Disclosure {
+    fn from(name: DisclosureName) -> Self {
+        match name {
+            DisclosureName::Message => Self::Message,
+            DisclosureName::Files => Self::Files,
+            DisclosureName::Patch => Self::Patch,
+        }
+    }
+}
+
+/// The values of `--reasoning`.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum EffortName {
+    #[value(alias = "none")]
+    Off,
+    Minimal,
+    Low,
+    Medium,
+    High,
+    Default,
+}
+
+impl From<EffortName> for Effort {
+    fn from(name: EffortName) -> Self {
+        match name {
+            EffortName::Off => Self::Off,
+            EffortName::Minimal => Self::Minimal,
+            EffortName::Low => Self::Low,
+            EffortName::Medium => Self::Medium,
+            EffortName::High => Self::High,
+            EffortName::Default => Self::Unstated,
+        }
+    }
+}
+
+/// A setting that is one of a few names.
+pub fn named<T: ValueEnum>(settings: &Settings, name: &str, flag: Option<T>) -> Result<T> {
+    settings.variant(name, flag)
+}
+
+#[derive(Args, Default)]
 #[command(next_help_heading = "LLM")]
 pub struct LlmFlags {
     /// openai/NAME, anthropic/NAME, gemini/NAME, openrouter/NAME, ollama/NAME or llm/NAME
@@ -45,8 +80,8 @@ pub struct LlmFlags {
     /// Ask another server, or a gateway, for --model
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
-    /// The API that --base-url speaks [default: openai]
     #[arg(long, hide_short_help = true)]
+    #[arg(help = help_with_default("api", "The API that --base-url speaks"))]
     pub api: Option<Api>,
     /// The environment variable that holds the key
     #[arg(long, value_name = "VAR", hide_short_help = true)]
@@ -63,14 +98,20 @@ pub struct LlmFlags {
     /// Use no LLM, whatever is configured
     #[arg(long)]
     pub offline: bool,
-    /// The most commits in a request [default: 40]
+    #[arg(long, value_name = "WHAT")]
+    #[arg(help = help_with_default("send", "What the LLM sees of a commit"))]
+    pub send: Option<DisclosureName>,
+    /// How much the model may reason. Known providers get their least unless this is given
+    #[arg(long, value_name = "EFFORT", hide_short_help = true)]
+    pub reasoning: Option<EffortName>,
     #[arg(long, value_name = "N", hide_short_help = true)]
+    #[arg(help = help_with_default("batch-size", "The most commits in a request"))]
     batch_size: Option<NonZeroUsize>,
-    /// The most requests at once [default: 8]
     #[arg(long, short, value_name = "N", hide_short_help = true)]
+    #[arg(help = help_with_default("jobs", "The most requests at once"))]
     jobs: Option<NonZeroUsize>,
-    /// How long a request may take [default: 120]
     #[arg(long, value_name = "SECONDS", hide_short_help = true)]
+    #[arg(help = help_with_default("timeout", "How long a request may take"))]
     timeout: Option<NonZeroUsize>,
     /// Ask about at most N messages
     #[arg(long, value_name = "N")]
@@ -79,27 +120,31 @@ pub struct LlmFlags {
 
 impl LlmFlags {
     pub fn pace(&self, settings: &Settings, route: &Route) -> Result<Pace> {
-        let is_ollama = matches!(route, Route::Http(endpoint) if endpoint.is_ollama());
-        let limited = |name, flag, for_ollama: Option<NonZeroUsize>, most| {
-            let chosen = settings
-                .chosen(name, flag)?
-                .or(for_ollama.filter(|_| is_ollama));
-            let value = settings.value::<NonZeroUsize>(name, chosen)?.get();
-            if value <= most {
-                Ok(value)
-            } else {
-                wrong_usage(format!("--{name} can be at most {most}"))
-            }
-        };
+        let mut jobs = settings.chosen("jobs", self.jobs)?;
+        let mut timeout = settings.chosen("timeout", self.timeout)?;
+        if matches!(route, Route::Http(endpoint) if endpoint.is_ollama()) {
+            jobs.get_or_insert(OLLAMA_JOBS);
+            timeout.get_or_insert(OLLAMA_TIMEOUT_SECONDS);
+        }
+        let seconds = at_most(LONGEST_TIMEOUT_SECONDS, settings, "timeout", timeout)?;
         Ok(Pace {
-            batch_size: limited("batch-size", self.batch_size, None, LARGEST_BATCH)?,
-            jobs: limited("jobs", self.jobs, Some(OLLAMA_JOBS), MOST_JOBS)?,
-            timeout: Duration::from_secs(limited(
-                "timeout",
-                self.timeout,
-                Some(OLLAMA_TIMEOUT),
-                LONGEST_TIMEOUT,
-            )? as u64),
+            batch_size: at_most(LARGEST_BATCH, settings, "batch-size", self.batch_size)?,
+            jobs: at_most(MOST_JOBS, settings, "jobs", jobs)?,
+            timeout: Duration::from_secs(seconds as u64),
         })
     }
+}
+
+/// The value of the setting `name`, which is refused if it is over `limit`.
+fn at_most(
+    limit: usize,
+    settings: &Settings,
+    name: &str,
+    flag: Option<NonZeroUsize>,
+) -> Result<usize> {
+    let value = settings.value(name, flag)?.get();
+    if value > limit {
+        return wrong_usage(format!("--{name} can be at most {limit}"));
+    }
+    Ok(value)
 }
