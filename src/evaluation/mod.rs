@@ -1,1 +1,7 @@
-//! Scores labels against others that are trusted.
+//! Scores labels against reference labels, which are taken to be right. It does no I/O.
+
+mod agreement;
+mod confusion;
+
+pub use agreement::Agreement;
+pub use confusion::{ConfusionMatrix, LabelScores};
