@@ -13,6 +13,8 @@ pub struct Fraction {
 }
 
 impl Fraction {
+    pub const ZERO: Self = Self { millionths: 0 };
+
     pub fn value(self) -> f64 {
         self.millionths as f64 / MILLION as f64
     }

@@ -114,10 +114,7 @@ impl World {
             commits: open.iter().map(entry).collect(),
             questions: (0..self.truths.len()).map(question).collect(),
         };
-        let promise = Promise {
-            agreement: agreement.parse().unwrap(),
-            confidence: "0.95".parse().unwrap(),
-        };
+        let promise = Promise::new(agreement.parse().unwrap(), "0.95".parse().unwrap());
         let mut llm = Llm {
             truths: &self.truths,
             known: &mut self.known,

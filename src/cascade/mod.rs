@@ -4,14 +4,15 @@
 mod adjustment;
 mod audit;
 pub mod plan;
+mod promise;
 mod session;
 mod threshold;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub use adjustment::Adjustment;
+pub use promise::Promise;
 
 use crate::classifier::{Classifier, Evidence, Scores};
 use crate::fraction::Fraction;
@@ -71,23 +72,12 @@ pub struct Pool<E> {
     pub questions: Vec<Question<E>>,
 }
 
-/// With this confidence, at least this share of a run's labels are the LLM's.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Promise {
-    pub agreement: Fraction,
-    pub confidence: Fraction,
-}
-
-impl Promise {
-    pub fn new(agreement: Fraction, confidence: Fraction) -> Self {
+impl<E> Default for Pool<E> {
+    fn default() -> Self {
         Self {
-            agreement,
-            confidence,
+            commits: Vec::new(),
+            questions: Vec::new(),
         }
-    }
-
-    pub fn covers(self, wanted: Self) -> bool {
-        self.agreement >= wanted.agreement && self.confidence >= wanted.confidence
     }
 }
 

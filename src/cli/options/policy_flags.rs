@@ -51,10 +51,7 @@ impl PolicyFlags {
                     settings.value("agreement", self.agreement)?,
                     settings.value("confidence", self.confidence)?,
                 );
-                Ok(Policy::Audit(Promise {
-                    agreement,
-                    confidence,
-                }))
+                Ok(Policy::Audit(Promise::new(agreement, confidence)))
             }
             PolicyName::Threshold => {
                 let (probability, explore) = (
