@@ -73,3 +73,8 @@ index_type! {
     /// One of the distinct texts that a policy can ask about.
     QuestionIndex
 }
+
+index_type! {
+    /// One of the distinct paths in a table of changed files.
+    PathIndex
+}

@@ -82,7 +82,7 @@ impl Store {
         while let Some(row) = rows.next()? {
             if let Some(label) = task.label_named(row.get_ref(3)?.as_str()?) {
                 let corrected = Corrected {
-                    id: ObjectId::from_bytes(row.get_ref(0)?.as_blob()?)?,
+                    id: crate::history::id_from_bytes(row.get_ref(0)?.as_blob()?).unwrap(),
                     change_key: row.get(1)?,
                     twins: row.get(2)?,
                     label,
