@@ -54,10 +54,7 @@ impl Settling<'_> {
 
     pub(super) fn gather(&self, job: &Job, classifier: &Classifier) -> Result<Gathered> {
         let mut ledger = Ledger::new(job);
-        let mut pool = Pool {
-            commits: Vec::new(),
-            questions: Vec::new(),
-        };
+        let mut pool = Pool::default();
         let (mut slots, mut messages) = (Vec::new(), Vec::<Message>::new());
         let mut places: HashMap<AnswerKey, QuestionIndex> = HashMap::default();
         let coverages = job.each(|seen| {
