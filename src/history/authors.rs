@@ -1,13 +1,15 @@
 //! Who wrote a commit, through the mailmap, and whether that is a bot.
 
+use std::cmp::Reverse;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 use regex::Regex;
 
-use super::{Git, git::CANNOT_RUN};
+use super::{Commit, Git, git::CANNOT_RUN};
 
 /// Matched against `Name <email>`. It avoids surnames such as Talbot, and first names such as Travis.
 pub const DEFAULT_BOTS: &str = r"(?i-u)\[bot\]|[-_ ](ro)?bot( <|@)|^(ro)?bot <|<bot@|^(github[- ]actions?|dependabot|renovate|greenkeeper|imgbot|pre-commit-ci|(hosted )?weblate|transifex|semantic-release|release-please|scala steward)\b";
@@ -25,7 +27,7 @@ pub struct Authors<'a> {
     questions: ChildStdin,
     answers: BufReader<ChildStdout>,
     bots: Option<&'a Regex>,
-    known: HashMap<String, Author>,
+    known: HashMap<String, Arc<Author>>,
 }
 
 impl<'a> Authors<'a> {
@@ -51,7 +53,16 @@ impl<'a> Authors<'a> {
         })
     }
 
-    pub fn of(&mut self, identity: &str) -> &Author {
+    /// Who a commit is credited to. A merge with a branch goes to whoever wrote most of the branch,
+    /// and its branch's commits are given their authors.
+    pub fn credit(&mut self, commit: &mut Commit) -> Arc<Author> {
+        for member in &mut commit.branch {
+            member.author = Some(self.of(&member.identity));
+        }
+        main_author(commit).unwrap_or_else(|| self.of(&commit.identity))
+    }
+
+    pub fn of(&mut self, identity: &str) -> Arc<Author> {
         if !self.known.contains_key(identity) {
             let mapped = self.mapped(identity).unwrap_or_else(|| identity.to_owned());
             let is_bot = self
@@ -65,14 +76,14 @@ impl<'a> Authors<'a> {
                 .to_owned();
             self.known.insert(
                 identity.to_owned(),
-                Author {
+                Arc::new(Author {
                     name,
                     identity: mapped,
                     is_bot,
-                },
+                }),
             );
         }
-        &self.known[identity]
+        self.known[identity].clone()
     }
 
     /// `None` for what git would refuse to parse, and where it cannot read the mailmap.
@@ -99,21 +110,14 @@ impl Drop for Authors<'_> {
     }
 }
 
-/// An `--author` pattern: git's basic regular expression, or else the text as it stands, so
-/// that `dependabot[bot]` finds what it says.
-pub fn author_pattern(basic: &str) -> Result<Regex> {
-    let (mut pattern, mut escaped) = (String::new(), false);
-    for character in basic.chars() {
-        // In a basic expression these are operators only after a backslash.
-        let is_operator = "+?|(){}".contains(character);
-        if is_operator != escaped {
-            pattern.push('\\');
-        }
-        escaped = character == '\\' && !escaped;
-        if !escaped {
-            pattern.push(character);
-        }
+/// The author of most of a merge's branch, and among equals the one who began it. Any person comes
+/// before a bot, because bots add formatting and lock files to people's branches.
+fn main_author(merge: &Commit) -> Option<Arc<Author>> {
+    let authors = merge.branch.iter().flat_map(|member| &member.author);
+    let mut counts: HashMap<&str, usize> = HashMap::default();
+    for author in authors.clone() {
+        *counts.entry(&author.name).or_default() += 1;
     }
-    let literal = regex::escape(basic);
-    Ok(Regex::new(&format!("{pattern}|{literal}")).or_else(|_| Regex::new(&literal))?)
+    let rank = |author: &&Arc<Author>| (author.is_bot, Reverse(counts[author.name.as_str()]));
+    authors.min_by_key(rank).cloned()
 }

@@ -2,14 +2,19 @@
 
 pub mod authors;
 mod commit;
+mod copies;
 pub mod dates;
 pub mod folders;
 mod git;
 mod merges;
 pub mod message;
+pub mod pattern;
+mod range;
 pub mod releases;
-mod repository;
+pub mod repository;
 mod selection;
+mod stream;
+pub mod trailers;
 mod twins;
 mod walk;
 
@@ -17,11 +22,17 @@ use git2::ObjectFormat;
 pub use git2::Oid as ObjectId;
 
 pub use authors::Author;
-pub use commit::{Commit, Date};
+pub use commit::{BranchCommit, Commit, Date};
+pub use copies::Copies;
 pub use git::Git;
+pub use merges::Branches;
+pub use pattern::Pattern;
+pub use range::UnknownRevision;
 pub use repository::Repository;
-pub use selection::{Coverage, Sample, Selection, UnknownRevision};
+pub use selection::{DateKind, Description, Sample, Selection};
+pub use stream::Coverage;
 pub use twins::Twins;
+pub use walk::Range;
 
 /// A full SHA-1 or SHA-256 id.
 pub fn parse_id(hex: &str) -> Option<ObjectId> {

@@ -1,22 +1,15 @@
-//! Which commits a command is about, and a stream of them.
+//! Which commits a command is about.
 
 use std::ffi::OsString;
+use std::fmt;
 use std::str::FromStr;
-use std::sync::mpsc;
 
-use anyhow::{Result, bail};
 use regex::Regex;
+use serde::Serialize;
 
-use super::authors::{Author, Authors};
-use super::merges::Branches;
-use super::walk::Range;
-use super::{Commit, Repository, parse_id};
-use crate::draw::{Draws, Lowest};
+use super::dates::Bound;
+use super::{Author, Commit, Date, Pattern};
 use crate::fraction::Fraction;
-
-/// Commits cross from the reading thread this many at a time.
-const BATCH: usize = 128;
-const SAMPLE: &str = "sample";
 
 #[derive(Clone, Copy)]
 pub enum Sample {
@@ -28,247 +21,189 @@ impl FromStr for Sample {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let sample = match text.parse() {
-            Ok(count) => (count > 0).then_some(Self::Count(count)),
-            Err(_) => text
-                .parse()
-                .ok()
-                .filter(|share: &Fraction| share.value() > 0.0)
-                .map(Self::Share),
-        };
-        sample.ok_or("expected a share such as 10%, or a number of commits such as 500")
+        match (text.parse::<usize>(), text.parse::<Fraction>()) {
+            (Ok(count), _) if count > 0 => Ok(Self::Count(count)),
+            (Err(_), Ok(share)) if share.value() > 0.0 => Ok(Self::Share(share)),
+            _ => Err("expected a share such as 10%, or a number of commits such as 500"),
+        }
+    }
+}
+
+impl fmt::Display for Sample {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            // Rounding keeps 7% from being shown as 7.000000000000001%.
+            Self::Share(share) => write!(f, "{}%", (share.value() * 1e10).round() / 1e8),
+            Self::Count(count) => write!(f, "{count}"),
+        }
+    }
+}
+
+/// Which of a commit's two dates filters and periods go by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateKind {
+    #[default]
+    Committer,
+    Author,
+}
+
+impl FromStr for DateKind {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "committer" => Ok(Self::Committer),
+            "author" => Ok(Self::Author),
+            _ => Err("expected committer or author"),
+        }
+    }
+}
+
+impl DateKind {
+    pub fn of(self, commit: &Commit) -> Date {
+        match self {
+            Self::Committer => commit.committed,
+            Self::Author => commit.authored,
+        }
     }
 }
 
 #[derive(Clone, Default)]
 pub struct Selection {
     pub revisions: Vec<String>,
+    /// The revisions that `--stdin` read, which may be none at all.
+    pub piped_revisions: Option<Vec<String>>,
     pub paths: Vec<OsString>,
     pub all: bool,
+    /// Whether to take only the commits that the revisions name, without their ancestors.
+    pub no_walk: bool,
     pub first_parent: bool,
-    pub since: Option<i64>,
-    pub until: Option<i64>,
-    pub authors: Vec<Regex>,
-    pub excluded_authors: Vec<Regex>,
+    pub date: DateKind,
+    pub since: Option<Bound>,
+    pub until: Option<Bound>,
+    pub authors: Vec<Pattern>,
+    pub excluded_authors: Vec<Pattern>,
+    pub grep: Vec<Pattern>,
+    pub all_match: bool,
+    pub invert_grep: bool,
     pub max_count: Option<usize>,
     pub sample: Option<Sample>,
     pub bots: Option<Regex>,
 }
 
-/// What a pass over one repository found.
-#[derive(Clone, Copy, Default)]
-pub struct Coverage {
-    /// The commits that the selection holds before `--sample`, and after it.
-    pub population: usize,
-    pub selected: usize,
-    /// Whether the selection runs into a shallow clone's boundary.
-    pub is_cut_off: bool,
+/// A selection as data, for a report to state.
+#[derive(Clone, Debug, Serialize)]
+pub struct Description {
+    /// As typed. With none of these, no `piped_revisions` and no `all`, the selection is `HEAD`'s.
+    pub revisions: Vec<String>,
+    /// How many revisions `--stdin` read.
+    pub piped_revisions: Option<usize>,
+    pub all: bool,
+    pub no_walk: bool,
+    pub first_parent: bool,
+    pub paths: Vec<String>,
+    pub date: DateKind,
+    /// A day, as in `2024-03-01`, or an instant, as in `2024-03-01T11:00:00Z`. Both are inclusive.
+    pub since: Option<String>,
+    pub until: Option<String>,
+    /// These two name people, which a page does only on request.
+    pub authors: Vec<String>,
+    pub excluded_authors: Vec<String>,
+    pub grep: Vec<String>,
+    pub all_match: bool,
+    pub invert_grep: bool,
+    pub max_count: Option<usize>,
+    /// As in `10%` or `500`.
+    pub sample: Option<String>,
 }
-
-impl Coverage {
-    /// How many commits each selected one stands for.
-    pub fn weight(&self) -> f64 {
-        self.population.max(1) as f64 / self.selected.max(1) as f64
-    }
-}
-
-/// A revision that git does not know, which may be a mistyped subcommand.
-#[derive(Debug)]
-pub struct UnknownRevision(pub String);
-
-impl std::fmt::Display for UnknownRevision {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            f,
-            "unknown revision '{}'; `git branch` and `git tag` list the names, and paths go after `--`",
-            self.0
-        )
-    }
-}
-
-impl std::error::Error for UnknownRevision {}
 
 impl Selection {
-    /// Calls `visit` with each selected commit, in `git log`'s order.
-    pub fn stream(
-        &self,
-        repository: &Repository,
-        mut visit: impl FnMut(&Commit, &Author) -> Result<()>,
-    ) -> Result<Coverage> {
-        let range = self.range(repository)?;
-        let draws = Draws::new(SAMPLE);
-        let highest_draw = match self.sample {
-            None => u64::MAX,
-            Some(Sample::Share(share)) => (share.value() * u64::MAX as f64) as u64,
-            Some(Sample::Count(count)) => {
-                let mut lowest = Lowest::new(SAMPLE, count);
-                self.before_sampling(repository, &range, |commit, _| {
-                    lowest.offer(commit.id.as_bytes(), || ());
-                    Ok(())
-                })?;
-                lowest.highest()
-            }
-        };
-        let mut selected = 0;
-        let mut branches = Branches::new(repository);
-        let coverage = self.before_sampling(repository, &range, |commit, author| {
-            if self.sample.is_some() && draws.bits(commit.id.as_bytes()) > highest_draw {
-                return Ok(());
-            }
-            selected += 1;
-            branches.attach(commit)?;
-            visit(commit, author)
-        })?;
-        Ok(Coverage {
-            selected,
-            ..coverage
-        })
+    /// Whether anything besides the revisions decides which commits are selected.
+    pub fn has_filters(&self) -> bool {
+        !self.paths.is_empty()
+            || self.no_walk
+            || self.first_parent
+            || self.since.is_some()
+            || self.until.is_some()
+            || self.filters_authors()
+            || !self.grep.is_empty()
+            || self.max_count.is_some()
+            || self.sample.is_some()
     }
 
-    /// Reads commits on a second thread, while this one filters and visits them.
-    fn before_sampling(
-        &self,
-        repository: &Repository,
-        range: &Range,
-        mut visit: impl FnMut(&mut Commit, &Author) -> Result<()>,
-    ) -> Result<Coverage> {
-        let mut authors = Authors::new(&repository.git, self.bots.as_ref())?;
-        let mut coverage = Coverage::default();
-        let most = self.max_count.unwrap_or(usize::MAX);
-        std::thread::scope(|scope| {
-            let (sender, batches) = mpsc::sync_channel::<Result<Vec<Commit>>>(16);
-            scope.spawn(move || {
-                let mut batch = Vec::with_capacity(BATCH);
-                let walked = self.walk(repository, range, |commit| {
-                    batch.push(commit);
-                    Ok(batch.len() < BATCH
-                        || sender
-                            .send(Ok(std::mem::replace(&mut batch, Vec::with_capacity(BATCH))))
-                            .is_ok())
-                });
-                // Nobody listens once enough commits have been seen.
-                let _ = sender.send(walked.map(|()| batch));
-            });
-            for batch in batches {
-                for commit in &mut batch? {
-                    if coverage.population == most {
-                        return Ok(());
-                    }
-                    coverage.is_cut_off |= commit.is_cut_off;
-                    let author = authors.of(&commit.identity);
-                    if self.includes(commit, author) {
-                        coverage.population += 1;
-                        visit(commit, author)?;
-                    }
-                }
-            }
-            anyhow::Ok(())
-        })?;
-        if !self.paths.is_empty() && repository.is_shallow() && coverage.population < most {
-            // The commit at the boundary need not touch the paths.
-            range.walk(
-                |id| repository.read(id),
-                |commit| {
-                    coverage.is_cut_off |= commit.is_cut_off;
-                    Ok(!coverage.is_cut_off)
-                },
-            )?;
-        }
-        Ok(coverage)
+    /// Whether this is all of `HEAD`'s history, or under `--all` that of every branch and tag.
+    pub fn is_whole_history(&self) -> bool {
+        let names_only_head = self.revisions.iter().all(|revision| revision == "HEAD");
+        names_only_head && self.piped_revisions.is_none() && !self.has_filters()
     }
 
-    fn includes(&self, commit: &Commit, author: &Author) -> bool {
-        let wrote = |patterns: &[Regex]| {
-            patterns
-                .iter()
-                .any(|pattern| pattern.is_match(&author.identity))
-        };
-        (self.first_parent || !commit.is_merge())
-            && self.until.is_none_or(|until| commit.date.seconds <= until)
-            && (self.authors.is_empty() || wrote(&self.authors))
-            && !wrote(&self.excluded_authors)
-    }
-
-    fn walk(
-        &self,
-        repository: &Repository,
-        range: &Range,
-        mut visit: impl FnMut(Commit) -> Result<bool>,
-    ) -> Result<()> {
-        if self.paths.is_empty() {
-            return range.walk(|id| repository.read(id), visit);
-        }
-        // Pathspecs and history simplification are git's alone.
-        let mut arguments: Vec<OsString> = vec!["rev-list".into(), "--stdin".into()];
-        arguments.extend(range.first_parent.then(|| "--first-parent".into()));
-        arguments.extend(range.since.map(|since| format!("--max-age={since}").into()));
-        arguments.push("--".into());
-        arguments.extend(self.paths.iter().cloned());
-        let tips = range.tips.iter().map(|id| format!("{id}\n"));
-        let ends: String = tips
-            .chain(range.hidden.iter().map(|id| format!("^{id}\n")))
-            .collect();
-        for id in repository
-            .git
-            .text_for_input(arguments, ends.as_bytes())?
-            .lines()
-            .filter_map(parse_id)
-        {
-            if !visit(repository.read(id)?)? {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn range(&self, repository: &Repository) -> Result<Range> {
-        let mut range = Range {
+    pub fn describe(&self) -> Description {
+        let paths = self.paths.iter().map(|path| path.display().to_string());
+        Description {
+            revisions: self.revisions.clone(),
+            piped_revisions: self.piped_revisions.as_ref().map(Vec::len),
+            all: self.all,
+            no_walk: self.no_walk,
             first_parent: self.first_parent,
-            since: self.since,
-            ..Range::default()
-        };
-        if self.all {
-            // Notes and stashes are commits too, but no part of the project's history.
-            let everything = "rev-list --no-walk --exclude=refs/notes/* --exclude=refs/stash --all";
-            range.tips.extend(
-                repository
-                    .git
-                    .text(everything.split(' '))?
-                    .lines()
-                    .filter_map(parse_id),
-            );
-        } else if self.revisions.is_empty() {
-            range.tips.extend(repository.resolve("HEAD"));
+            paths: paths.collect(),
+            date: self.date,
+            since: self.since.map(|bound| bound.to_string()),
+            until: self.until.map(|bound| bound.to_string()),
+            authors: as_typed(&self.authors),
+            excluded_authors: as_typed(&self.excluded_authors),
+            grep: as_typed(&self.grep),
+            all_match: self.all_match,
+            invert_grep: self.invert_grep,
+            max_count: self.max_count,
+            sample: self.sample.map(|sample| sample.to_string()),
         }
-        if self.revisions.is_empty() && range.tips.is_empty() {
-            bail!(
-                "{} has no commits yet; make one, or name a branch that has some",
-                repository.name
-            );
-        }
-        for revision in &self.revisions {
-            let unknown = || UnknownRevision(revision.clone());
-            let expanded = repository
-                .git
-                .text([
-                    "rev-parse",
-                    "--revs-only",
-                    "--end-of-options",
-                    revision,
-                    "--",
-                ])
-                .map_err(|_| unknown())?;
-            for end in expanded.lines() {
-                let (list, hex) = end
-                    .strip_prefix('^')
-                    .map_or((&mut range.tips, end), |hex| (&mut range.hidden, hex));
-                list.push(
-                    parse_id(hex)
-                        .and_then(|id| repository.peel(id))
-                        .ok_or_else(unknown)?,
-                );
-            }
-        }
-        Ok(range)
     }
+
+    /// The last day that `--until` selects.
+    pub fn last_day(&self) -> Option<jiff::civil::Date> {
+        self.until.map(Bound::day)
+    }
+
+    /// Whether the selected commits depend on who wrote them, and so on the mailmap.
+    pub fn filters_authors(&self) -> bool {
+        !self.authors.is_empty() || !self.excluded_authors.is_empty()
+    }
+
+    pub(super) fn is_too_old(&self, commit: &Commit) -> bool {
+        let date = self.date.of(commit);
+        self.since.is_some_and(|since| since.is_after(date))
+    }
+
+    pub(super) fn includes_date(&self, commit: &Commit) -> bool {
+        let date = self.date.of(commit);
+        let is_too_new = self.until.is_some_and(|until| until.is_before(date));
+        !is_too_new && !self.is_too_old(commit)
+    }
+
+    pub(super) fn includes_message(&self, message: &str) -> bool {
+        if self.grep.is_empty() {
+            return true;
+        }
+        let mut matches = self.grep.iter().map(|pattern| pattern.is_match(message));
+        if self.invert_grep {
+            // Git leaves out a commit that matches any pattern, with or without `--all-match`.
+            !matches.any(|is_match| is_match)
+        } else if self.all_match {
+            matches.all(|is_match| is_match)
+        } else {
+            matches.any(|is_match| is_match)
+        }
+    }
+
+    pub(super) fn includes_author(&self, author: &Author) -> bool {
+        let matches = |pattern: &Pattern| pattern.is_match(&author.identity);
+        let is_chosen = self.authors.is_empty() || self.authors.iter().any(matches);
+        is_chosen && !self.excluded_authors.iter().any(matches)
+    }
+}
+
+fn as_typed(patterns: &[Pattern]) -> Vec<String> {
+    let typed = patterns.iter().map(|pattern| pattern.typed.clone());
+    typed.collect()
 }

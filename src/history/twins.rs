@@ -3,63 +3,95 @@
 //! A script can commit "wip" twice within a second. A correction to one of those must not reach
 //! the other, so a correction also records its commit's place among such twins, which a rebase keeps.
 
-use crate::history::ObjectId;
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::{Commit, Repository};
+use super::{Commit, ObjectId, Repository};
 
-const FURTHEST_TWIN: usize = 64;
+/// Stores of format 1 counted twins among this many ancestors at most.
+const FORMAT_1_ANCESTORS: usize = 64;
 
+/// What counting twins needs to know of a commit.
 #[derive(Clone, Copy)]
-struct Link {
+struct Ancestor {
     author_seconds: i64,
     change_key: i64,
+    key_with_trailers: i64,
     parent: Option<ObjectId>,
-}
-
-impl Link {
-    fn of(commit: &Commit) -> Self {
-        Self {
-            author_seconds: commit.author_seconds,
-            change_key: commit.change_key(),
-            parent: commit.parents.first().copied(),
-        }
-    }
 }
 
 pub struct Twins<'a> {
     repository: &'a Repository,
-    links: HashMap<ObjectId, Link>,
+    ancestors: HashMap<ObjectId, Ancestor>,
+    /// Remembered, so that a long run of twins is walked only once.
+    counts: HashMap<ObjectId, u32>,
 }
 
 impl<'a> Twins<'a> {
     pub fn new(repository: &'a Repository) -> Self {
         Self {
             repository,
-            links: HashMap::default(),
+            ancestors: HashMap::default(),
+            counts: HashMap::default(),
         }
     }
 
     /// How many of the ancestors written in the same second have this commit's change key.
     pub fn before(&mut self, commit: &Commit) -> Result<u32> {
-        let own = Link::of(commit);
-        let (mut twins, mut next) = (0, own.parent);
-        for _ in 0..FURTHEST_TWIN {
-            let Some(id) = next else { break };
-            let link = match self.links.get(&id) {
-                Some(link) => *link,
-                None => *self
-                    .links
-                    .entry(id)
-                    .insert_entry(Link::of(&self.repository.read(id)?))
-                    .get(),
-            };
-            twins += u32::from(link.change_key == own.change_key);
-            next = link
-                .parent
-                .filter(|_| link.author_seconds == own.author_seconds);
+        let change_key = commit.change_key();
+        let mut uncounted = Vec::new();
+        let mut count = 0;
+        let mut next = commit.parents.first().copied();
+        while let Some(id) = next {
+            let ancestor = self.ancestor(id)?;
+            if ancestor.author_seconds != commit.authored.seconds {
+                break;
+            }
+            if ancestor.change_key == change_key {
+                if let Some(known) = self.counts.get(&id) {
+                    count = known + 1;
+                    break;
+                }
+                uncounted.push(id);
+            }
+            next = ancestor.parent;
         }
-        Ok(twins)
+        for id in uncounted.into_iter().rev() {
+            self.counts.insert(id, count);
+            count += 1;
+        }
+        Ok(count)
+    }
+
+    /// The count that a store of format 1 holds beside [`Commit::key_with_trailers`].
+    pub fn before_with_trailers(&mut self, commit: &Commit) -> Result<u32> {
+        let key = commit.key_with_trailers();
+        let mut count = 0;
+        let mut next = commit.parents.first().copied();
+        for _ in 0..FORMAT_1_ANCESTORS {
+            let Some(id) = next else { break };
+            let ancestor = self.ancestor(id)?;
+            if ancestor.author_seconds != commit.authored.seconds {
+                break;
+            }
+            count += u32::from(ancestor.key_with_trailers == key);
+            next = ancestor.parent;
+        }
+        Ok(count)
+    }
+
+    fn ancestor(&mut self, id: ObjectId) -> Result<Ancestor> {
+        if let Some(ancestor) = self.ancestors.get(&id) {
+            return Ok(*ancestor);
+        }
+        let commit = self.repository.read(id)?;
+        let ancestor = Ancestor {
+            author_seconds: commit.authored.seconds,
+            change_key: commit.change_key(),
+            key_with_trailers: commit.key_with_trailers(),
+            parent: commit.parents.first().copied(),
+        };
+        self.ancestors.insert(id, ancestor);
+        Ok(ancestor)
     }
 }

@@ -1,19 +1,18 @@
 //! Walks a history in `git log`'s order, reading each commit once.
-//!
-//! libgit2's own revwalk reads every commit twice, and stops at a malformed one.
 
 use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
-use crate::history::ObjectId;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
+use super::ObjectId;
 use super::commit::{Commit, Parents};
 
 /// Like git, look at this many more hidden commits than the dates call for, in case of clock skew.
-const SLOP: usize = 5;
+const EXTRA_HIDDEN_COMMITS: usize = 5;
 
 /// The commits behind `tips` that are not behind `hidden`.
 #[derive(Clone, Default)]
@@ -21,28 +20,35 @@ pub struct Range {
     pub tips: Vec<ObjectId>,
     pub hidden: Vec<ObjectId>,
     pub first_parent: bool,
-    /// The walk does not go on past an older commit.
-    pub since: Option<i64>,
 }
 
-/// Commits waiting their turn: the newest first, and among equals the first queued.
+/// A commit's place in the queue: the newest comes first, and among equals the first queued.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    seconds: Reverse<i64>,
+    arrival: usize,
+}
+
+/// The commits that are waiting to be visited.
 struct Queue<C, R> {
     read: R,
-    waiting: BTreeMap<(Reverse<i64>, usize), C>,
+    waiting: BTreeMap<Turn, C>,
     seen: HashSet<ObjectId>,
 }
 
 impl<C: Borrow<Commit>, R: FnMut(ObjectId) -> Result<C>> Queue<C, R> {
     fn add(&mut self, ids: &[ObjectId], mut on_read: impl FnMut(&Commit)) -> Result<()> {
         for &id in ids {
-            if self.seen.insert(id) {
-                let commit = (self.read)(id)?;
-                on_read(commit.borrow());
-                self.waiting.insert(
-                    (Reverse(commit.borrow().date.seconds), self.seen.len()),
-                    commit,
-                );
+            if !self.seen.insert(id) {
+                continue;
             }
+            let commit = (self.read)(id)?;
+            on_read(commit.borrow());
+            let turn = Turn {
+                seconds: Reverse(commit.borrow().committed.seconds),
+                arrival: self.seen.len(),
+            };
+            self.waiting.insert(turn, commit);
         }
         Ok(())
     }
@@ -70,19 +76,21 @@ impl Hidden {
     fn hide(&mut self, ids: &[ObjectId]) {
         let mut stack = ids.to_vec();
         while let Some(id) = stack.pop() {
-            if self.ids.insert(id) {
-                stack.extend(self.parents.get(&id).into_iter().flatten());
+            if self.ids.insert(id)
+                && let Some(parents) = self.parents.get(&id)
+            {
+                stack.extend(parents);
             }
         }
     }
 }
 
 impl Range {
-    /// Calls `visit` with each commit, until it returns false.
+    /// Calls `visit` with each commit, until it breaks.
     pub fn walk<C: Borrow<Commit>>(
         &self,
         read: impl FnMut(ObjectId) -> Result<C>,
-        mut visit: impl FnMut(C) -> Result<bool>,
+        mut visit: impl FnMut(C) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let mut queue = Queue {
             read,
@@ -90,8 +98,8 @@ impl Range {
             seen: HashSet::default(),
         };
         if !self.hidden.is_empty() {
-            for commit in self.limited(queue)? {
-                if !visit(commit)? {
+            for commit in self.all_but_hidden(queue)? {
+                if visit(commit)?.is_break() {
                     break;
                 }
             }
@@ -99,56 +107,49 @@ impl Range {
         }
         queue.add(&self.tips, |_| {})?;
         while let Some(commit) = queue.next() {
-            if !self.is_too_old(commit.borrow()) {
-                queue.add(self.followed(commit.borrow()), |_| {})?;
-                if !visit(commit)? {
-                    break;
-                }
+            queue.add(self.followed(commit.borrow()), |_| {})?;
+            if visit(commit)?.is_break() {
+                break;
             }
         }
         Ok(())
     }
 
     /// A commit can turn out to be hidden after its turn, so none is final until the walk ends.
-    fn limited<C: Borrow<Commit>>(
+    fn all_but_hidden<C: Borrow<Commit>>(
         &self,
         mut queue: Queue<C, impl FnMut(ObjectId) -> Result<C>>,
     ) -> Result<Vec<C>> {
         let mut hidden = Hidden::default();
         hidden.hide(&self.hidden);
-        queue.add(&[self.tips.as_slice(), &self.hidden].concat(), |commit| {
-            hidden.note(commit)
-        })?;
-        let (mut kept, mut oldest_kept, mut slop) = (Vec::new(), i64::MAX, SLOP);
-        while slop > 0
+        queue.add(&self.tips, |commit| hidden.note(commit))?;
+        queue.add(&self.hidden, |commit| hidden.note(commit))?;
+        let mut kept = Vec::new();
+        let mut last_kept_seconds = i64::MAX;
+        let mut extra_left = EXTRA_HIDDEN_COMMITS;
+        while extra_left > 0
             && let Some(next) = queue.next()
         {
             let commit = next.borrow();
-            if self.is_too_old(commit) {
-                hidden.hide(&[commit.id]);
-            }
-            if hidden.ids.contains(&commit.id) {
-                queue.add(&commit.parents, |parent| hidden.note(parent))?;
-                let matters = |other: &Commit| {
-                    other.date.seconds >= oldest_kept || !hidden.ids.contains(&other.id)
-                };
-                slop = if queue.waiting.values().any(|other| matters(other.borrow())) {
-                    SLOP
-                } else {
-                    slop - 1
-                };
-            } else {
+            if !hidden.ids.contains(&commit.id) {
                 queue.add(self.followed(commit), |parent| hidden.note(parent))?;
-                oldest_kept = commit.date.seconds;
+                last_kept_seconds = commit.committed.seconds;
                 kept.push(next);
+                continue;
+            }
+            queue.add(&commit.parents, |parent| hidden.note(parent))?;
+            let can_change_the_result = |waiting: &C| {
+                let waiting = waiting.borrow();
+                waiting.committed.seconds >= last_kept_seconds || !hidden.ids.contains(&waiting.id)
+            };
+            if queue.waiting.values().any(can_change_the_result) {
+                extra_left = EXTRA_HIDDEN_COMMITS;
+            } else {
+                extra_left -= 1;
             }
         }
         kept.retain(|commit| !hidden.ids.contains(&commit.borrow().id));
         Ok(kept)
-    }
-
-    fn is_too_old(&self, commit: &Commit) -> bool {
-        self.since.is_some_and(|since| commit.date.seconds < since)
     }
 
     fn followed<'a>(&self, commit: &'a Commit) -> &'a [ObjectId] {

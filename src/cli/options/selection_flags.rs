@@ -2,15 +2,20 @@
 
 use std::ffi::OsString;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
+use jiff::ZonedDateTime;
 use regex::Regex;
 
 use crate::cli::options::scope::Scope;
+use crate::cli::options::settings::Settings;
 use crate::cli::workspace::Workspace;
-use crate::history::authors::{DEFAULT_BOTS, author_pattern};
-use crate::history::dates::{self, Edge};
-use crate::history::{Sample, Selection};
+use crate::cli::wrong_usage;
+use crate::history::authors::DEFAULT_BOTS;
+use crate::history::dates::{Bound, Edge};
+use crate::history::pattern::{PatternOptions, Syntax};
+use crate::history::{DateKind, Pattern, Sample, Selection};
 
 #[derive(Args)]
 pub struct SelectionFlags {
@@ -32,18 +37,50 @@ struct Filters {
     /// Every branch and tag
     #[arg(long)]
     all: bool,
-    /// Only commits from this date on
+    /// Also read revisions from standard input, one a line
+    #[arg(long)]
+    stdin: bool,
+    /// Only the named commits, without their ancestors
+    #[arg(long)]
+    no_walk: bool,
+    /// Only commits from this date on, as in 2024-03-01, 2024-Q3 or "last month"
     #[arg(long, alias = "after", value_name = "DATE")]
     since: Option<String>,
     /// Only commits up to this date
     #[arg(long, alias = "before", value_name = "DATE")]
     until: Option<String>,
+    /// Go by the committer's date or the author's
+    #[arg(long, value_name = "WHOSE", value_parser = date_kinds())]
+    date: Option<DateKind>,
     /// Only commits by this author
     #[arg(long, value_name = "PATTERN")]
     author: Vec<String>,
     /// No commits by this author
     #[arg(long, value_name = "PATTERN")]
     exclude_author: Vec<String>,
+    /// Only commits with a line of their message that matches
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    grep: Vec<String>,
+    /// Leave out the commits that --grep matches
+    #[arg(long)]
+    invert_grep: bool,
+    /// Only commits that match every --grep
+    #[arg(long, hide_short_help = true)]
+    all_match: bool,
+    /// Match patterns in any letter case
+    #[arg(short = 'i', long, hide_short_help = true)]
+    regexp_ignore_case: bool,
+    /// Read patterns as extended regular expressions
+    #[arg(
+        short = 'E',
+        long,
+        hide_short_help = true,
+        overrides_with = "fixed_strings"
+    )]
+    extended_regexp: bool,
+    /// Read patterns as plain text
+    #[arg(short = 'F', long, hide_short_help = true)]
+    fixed_strings: bool,
     /// Follow first parents; a merge stands for its branch
     #[arg(long)]
     first_parent: bool,
@@ -61,55 +98,98 @@ struct Filters {
     bots: Option<Regex>,
 }
 
+fn date_kinds() -> impl TypedValueParser<Value = DateKind> {
+    PossibleValuesParser::new(["committer", "author"]).try_map(|name| name.parse::<DateKind>())
+}
+
 impl SelectionFlags {
     pub fn open(mut self) -> Result<Workspace> {
         self.scope.take_globbed(&mut self.revisions, false);
-        let Workspace { mut job, settings } = Workspace::open(&self.scope)?;
-        let (filters, git) = (self.filters, &job.projects[0].repository.git);
-        let date = |text: Option<String>, edge| {
-            text.map(|text| dates::seconds(git, &text, edge))
-                .transpose()
-        };
-        let patterns = |list: &[String]| {
-            list.iter()
-                .map(|pattern| author_pattern(pattern))
-                .collect::<Result<_>>()
-        };
-        let excluded = if filters.exclude_author.is_empty() {
-            settings
-                .list("exclude-author")?
-                .into_iter()
-                .map(str::to_owned)
-                .collect()
-        } else {
-            filters.exclude_author
-        };
-        job.selection = Selection {
-            revisions: self.revisions,
-            paths: self.paths,
-            all: filters.all,
-            first_parent: settings.switch("first-parent", filters.first_parent)?,
-            since: date(filters.since, Edge::Start)?,
-            until: date(filters.until, Edge::End)?,
-            authors: patterns(&filters.author)?,
-            excluded_authors: patterns(&excluded)?,
-            max_count: filters.max_count,
-            sample: settings.chosen("sample", filters.sample)?,
-            bots: Some(
-                settings
-                    .chosen("bots", filters.bots)?
-                    .map_or_else(|| Regex::new(DEFAULT_BOTS), Ok)?,
-            ),
-        };
-        if job
-            .selection
-            .since
-            .zip(job.selection.until)
-            .is_some_and(|(since, until)| since > until)
-        {
-            return crate::cli::wrong_usage("--since is later than --until");
+        let mut workspace = Workspace::open(&self.scope)?;
+        let settings = &workspace.settings;
+        let mut selection = self.filters.selection(settings)?;
+        selection.revisions = self.revisions;
+        selection.paths = self.paths;
+        if self.filters.stdin {
+            read_standard_input(&mut selection)?;
         }
-        job.include_bots = settings.switch("include-bots", filters.include_bots)?;
-        Ok(Workspace { job, settings })
+        workspace.job.include_bots = settings.switch("include-bots", self.filters.include_bots)?;
+        workspace.job.selection = selection;
+        Ok(workspace)
     }
+}
+
+impl Filters {
+    fn selection(&self, settings: &Settings) -> Result<Selection> {
+        let since = bound(self.since.as_deref(), Edge::Start)?;
+        let until = bound(self.until.as_deref(), Edge::End)?;
+        if let (Some(since), Some(until)) = (since, until)
+            && since.is_later_than(until)
+        {
+            return wrong_usage(format!(
+                "--since is later than --until: {since} and {until}"
+            ));
+        }
+        let mut excluded_authors = self.exclude_author.clone();
+        if excluded_authors.is_empty() {
+            let configured = settings.list("exclude-author")?;
+            excluded_authors.extend(configured.into_iter().map(str::to_owned));
+        }
+        let bots = match settings.chosen("bots", self.bots.clone())? {
+            Some(bots) => bots,
+            None => Regex::new(DEFAULT_BOTS)?,
+        };
+        Ok(Selection {
+            all: self.all,
+            no_walk: self.no_walk,
+            first_parent: settings.switch("first-parent", self.first_parent)?,
+            date: settings.chosen("date", self.date)?.unwrap_or_default(),
+            since,
+            until,
+            authors: self.patterns(&self.author, Pattern::for_authors)?,
+            excluded_authors: self.patterns(&excluded_authors, Pattern::for_authors)?,
+            grep: self.patterns(&self.grep, Pattern::for_messages)?,
+            all_match: self.all_match,
+            invert_grep: self.invert_grep,
+            max_count: self.max_count,
+            sample: settings.chosen("sample", self.sample)?,
+            bots: Some(bots),
+            ..Selection::default()
+        })
+    }
+
+    fn patterns(
+        &self,
+        typed: &[String],
+        compile: fn(&str, PatternOptions) -> Result<Pattern>,
+    ) -> Result<Vec<Pattern>> {
+        let syntax = if self.fixed_strings {
+            Syntax::Fixed
+        } else if self.extended_regexp {
+            Syntax::Extended
+        } else {
+            Syntax::Basic
+        };
+        let options = PatternOptions {
+            syntax,
+            ignores_case: self.regexp_ignore_case,
+        };
+        let patterns: Result<_> = typed.iter().map(|text| compile(text, options)).collect();
+        patterns.or_else(|error| wrong_usage(error.to_string()))
+    }
+}
+
+fn bound(text: Option<&str>, edge: Edge) -> Result<Option<Bound>> {
+    let bound = text.map(|text| Bound::parse(text, edge, &ZonedDateTime::now()));
+    bound.transpose()
+}
+
+/// As for git, each line is a revision, until a line `--` after which each is a path.
+fn read_standard_input(selection: &mut Selection) -> Result<()> {
+    let input = std::io::read_to_string(std::io::stdin()).context("cannot read standard input")?;
+    let mut lines = input.lines().filter(|line| !line.trim().is_empty());
+    let revisions = lines.by_ref().take_while(|&line| line != "--");
+    selection.piped_revisions = Some(revisions.map(|line| line.trim().to_owned()).collect());
+    selection.paths.extend(lines.map(OsString::from));
+    Ok(())
 }
