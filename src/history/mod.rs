@@ -8,6 +8,7 @@ pub mod folders;
 mod git;
 mod merges;
 pub mod message;
+pub mod owners;
 pub mod pattern;
 mod range;
 pub mod releases;
