@@ -8,52 +8,64 @@ use crate::index::LabelIndex;
 /// A small sample can miss the few commits that the classifier is confidently wrong about. As in
 /// Agresti and Coull's interval, the variance is reckoned as if it had held this many more.
 const UNSEEN_SURPRISES: f64 = 2.5;
+/// The inflation divides by the predicted variance, which is therefore kept away from zero.
+const LEAST_VARIANCE: f64 = 1e-4;
 
 /// Each list has a number for each label.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Adjustment {
     /// The audit's mean of answer minus probability, to add to each trusted probability.
     pub shift: Vec<f64>,
     pub shift_variance: Vec<f64>,
-    /// How much more the answers varied than the probabilities said; at least one.
+    /// How much more the answers varied than the probabilities said. It is at least one.
     pub inflation: Vec<f64>,
 }
 
+/// A commit of the audit's sample.
+pub(super) struct Audited<'a> {
+    pub probabilities: &'a Scores,
+    pub answer: LabelIndex,
+}
+
 impl Adjustment {
-    /// `audited` holds the probabilities and the answers of a uniform sample of `trusted`.
-    pub fn new(audited: &[(&Scores, LabelIndex)], trusted: &[&Scores]) -> Option<Self> {
-        let mut adjustment = Self {
-            shift: Vec::new(),
-            shift_variance: Vec::new(),
-            inflation: Vec::new(),
-        };
+    /// `audited` is a uniform sample of `trusted`. If it is empty, there is no adjustment.
+    pub(super) fn new(audited: &[Audited], trusted: &[&Scores]) -> Option<Self> {
+        let label_count = audited.first()?.probabilities.len();
         let size = audited.len() as f64;
-        for label in 0..audited.first()?.0.len() {
-            let residuals = audited
-                .iter()
-                .map(|(p, answer)| f64::from(answer.get() == label) - f64::from(p[label]));
-            let expected = trusted
-                .iter()
-                .map(|p| f64::from(p[label] * (1.0 - p[label])))
-                .sum::<f64>()
-                / trusted.len() as f64;
-            let expected = expected.max(1e-4);
-            let variance = expected
-                .max((residuals.clone().map(|r| r * r).sum::<f64>() + UNSEEN_SURPRISES) / size);
-            adjustment
-                .shift
-                .push(rounded(residuals.sum::<f64>() / size));
+        let mut adjustment = Self::default();
+        for label in LabelIndex::all(label_count) {
+            let mut residuals = 0.0;
+            let mut squared_residuals = UNSEEN_SURPRISES;
+            for commit in audited {
+                let probability = f64::from(commit.probabilities[label]);
+                let residual = f64::from(commit.answer == label) - probability;
+                residuals += residual;
+                squared_residuals += residual * residual;
+            }
+            let predicted = predicted_variance(trusted, label);
+            let variance = predicted.max(squared_residuals / size);
+            adjustment.shift.push(rounded(residuals / size));
             adjustment.shift_variance.push(rounded(variance / size));
-            adjustment.inflation.push(rounded(variance / expected));
+            adjustment.inflation.push(rounded(variance / predicted));
         }
         Some(adjustment)
     }
 
+    /// Whether it is for a task with this many labels.
     pub fn fits(&self, labels: usize) -> bool {
-        [&self.shift, &self.shift_variance, &self.inflation]
-            .iter()
-            .all(|list| list.len() == labels)
+        let lists = [&self.shift, &self.shift_variance, &self.inflation];
+        lists.iter().all(|list| list.len() == labels)
     }
+}
+
+/// How much a commit's having `label` would vary, on average, if the probabilities were right.
+fn predicted_variance(commits: &[&Scores], label: LabelIndex) -> f64 {
+    let mut sum = 0.0;
+    for probabilities in commits {
+        let probability = probabilities[label];
+        sum += f64::from(probability * (1.0 - probability));
+    }
+    (sum / commits.len() as f64).max(LEAST_VARIANCE)
 }
 
 /// Short enough to repeat in every exported row.

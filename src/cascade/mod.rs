@@ -3,32 +3,39 @@
 
 mod adjustment;
 mod audit;
-pub mod plan;
+mod pool;
 mod promise;
-mod session;
+mod run_state;
 mod threshold;
 
 use anyhow::Result;
-use smallvec::SmallVec;
 
 pub use adjustment::Adjustment;
+pub use pool::{Entry, Pool, Question};
 pub use promise::Promise;
+pub use threshold::Threshold;
 
 use crate::classifier::{Classifier, Evidence, Scores};
-use crate::fraction::Fraction;
 use crate::index::{CommitIndex, LabelIndex, QuestionIndex};
-use session::Session;
+use run_state::RunState;
 
-/// Keeps eight requests of forty commits busy. It must not depend on `--jobs`, or labels would.
+/// How many questions are asked at a time. It keeps eight requests of forty commits busy. It must
+/// not depend on `--jobs`, or the labels would.
 pub const ROUND: usize = 320;
 
 /// What a policy needs from a classifier.
-pub trait Learner {
-    type Evidence;
+pub trait Learner: Sync {
+    type Evidence: Sync;
+
+    /// Each label's probability.
     fn predict(&self, evidence: &Self::Evidence) -> Scores;
-    fn learn(&mut self, lessons: &[(&Self::Evidence, LabelIndex)]);
+
+    fn learn(&mut self, examples: &[(&Self::Evidence, LabelIndex)]);
+
     /// How many more answers it needs before its probabilities mean anything.
     fn warm_up_left(&self) -> usize;
+
+    fn label_count(&self) -> usize;
 }
 
 impl Learner for Classifier {
@@ -38,53 +45,24 @@ impl Learner for Classifier {
         self.predict(evidence)
     }
 
-    fn learn(&mut self, lessons: &[(&Evidence, LabelIndex)]) {
-        self.learn(lessons);
+    fn learn(&mut self, examples: &[(&Evidence, LabelIndex)]) {
+        self.learn(examples);
     }
 
     fn warm_up_left(&self) -> usize {
         self.warm_up_left()
     }
+
+    fn label_count(&self) -> usize {
+        self.label_count()
+    }
 }
 
+/// Where a policy gets the LLM's answers.
 pub trait Oracle {
     /// The label for each of these questions, or `None` where there is no answer to be had.
     /// About `more` questions are expected after them.
     fn ask(&mut self, questions: &[QuestionIndex], more: usize) -> Result<Vec<Option<LabelIndex>>>;
-}
-
-/// One distinct message.
-pub struct Question<E> {
-    pub evidence: E,
-    /// The answer that an earlier run got, and that the classifier has already learnt.
-    pub known: Option<LabelIndex>,
-}
-
-pub struct Entry {
-    pub id: SmallVec<[u8; 32]>,
-    pub question: QuestionIndex,
-    pub is_bot: bool,
-}
-
-/// The commits that a run is to settle.
-pub struct Pool<E> {
-    pub commits: Vec<Entry>,
-    pub questions: Vec<Question<E>>,
-}
-
-impl<E> Default for Pool<E> {
-    fn default() -> Self {
-        Self {
-            commits: Vec::new(),
-            questions: Vec::new(),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Threshold {
-    pub probability: Fraction,
-    pub explore: Fraction,
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +76,7 @@ pub enum Decision {
     Answered(LabelIndex),
     /// The policy trusts the classifier, which gave these probabilities.
     Trusted(Scores),
-    /// The commit is not settled; this is only what the classifier thinks.
+    /// The policy could not decide the commit, so this is only what the classifier thinks.
     Guessed(Scores),
 }
 
@@ -120,6 +98,8 @@ pub struct Outcome {
 pub struct Forecast {
     pub fewest: usize,
     pub most: usize,
+    /// The fewest and the most with no recall to promise, if those would be lower.
+    pub without_recall: Option<[usize; 2]>,
     /// Questions like those that it will ask, in the order of asking.
     pub likely: Vec<QuestionIndex>,
 }
@@ -132,17 +112,17 @@ impl Policy {
         oracle: &mut dyn Oracle,
         max_asks: Option<usize>,
     ) -> Result<Outcome> {
-        let session = Session::new(pool, learner, oracle, max_asks.unwrap_or(usize::MAX));
+        let state = RunState::new(pool, learner, oracle, max_asks.unwrap_or(usize::MAX));
         match self {
-            Self::Audit(promise) => audit::run(session, promise),
-            Self::Threshold(threshold) => threshold::run(session, threshold),
+            Self::Audit(promise) => audit::run(state, promise),
+            Self::Threshold(threshold) => threshold.run(state),
         }
     }
 
     pub fn forecast<L: Learner>(self, pool: &Pool<L::Evidence>, learner: &L) -> Forecast {
         match self {
             Self::Audit(promise) => audit::forecast(pool, learner, promise),
-            Self::Threshold(threshold) => threshold::forecast(pool, learner, threshold),
+            Self::Threshold(threshold) => threshold.forecast(pool, learner),
         }
     }
 }

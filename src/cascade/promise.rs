@@ -68,7 +68,8 @@ impl Promise {
         }
     }
 
-    fn recall_in_words(self, labels: &[String]) -> Option<String> {
+    /// The sentence about the recall, if one is promised. It follows one about the agreement.
+    pub fn recall_in_words(self, labels: &[String]) -> Option<String> {
         // An imported promise can name a label that the task does not have.
         let label = labels.get(self.recall_label?.get())?;
         let earlier = match self.found_earlier {
