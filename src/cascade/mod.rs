@@ -10,8 +10,9 @@ mod threshold;
 
 use anyhow::Result;
 
+pub use self::{AnswerSource as Oracle, PoolCommit as Entry};
 pub use adjustment::Adjustment;
-pub use pool::{Entry, Pool, Question};
+pub use pool::{IdDigest, Pool, PoolCommit, Question};
 pub use promise::Promise;
 pub use threshold::Threshold;
 
@@ -59,7 +60,7 @@ impl Learner for Classifier {
 }
 
 /// Where a policy gets the LLM's answers.
-pub trait Oracle {
+pub trait AnswerSource {
     /// The label for each of these questions, or `None` where there is no answer to be had.
     /// About `more` questions are expected after them.
     fn ask(&mut self, questions: &[QuestionIndex], more: usize) -> Result<Vec<Option<LabelIndex>>>;
@@ -109,10 +110,10 @@ impl Policy {
         self,
         pool: &Pool<L::Evidence>,
         learner: &mut L,
-        oracle: &mut dyn Oracle,
+        source: &mut dyn AnswerSource,
         max_asks: Option<usize>,
     ) -> Result<Outcome> {
-        let state = RunState::new(pool, learner, oracle, max_asks.unwrap_or(usize::MAX));
+        let state = RunState::new(pool, learner, source, max_asks.unwrap_or(usize::MAX));
         match self {
             Self::Audit(promise) => audit::run(state, promise),
             Self::Threshold(threshold) => threshold.run(state),

@@ -1,7 +1,6 @@
 //! The commits that a policy is to decide, and the distinct texts that it can ask about.
 
-use smallvec::SmallVec;
-
+use crate::draw;
 use crate::index::{CommitIndex, LabelIndex, QuestionIndex};
 
 /// One distinct text.
@@ -11,14 +10,34 @@ pub struct Question<E> {
     pub known: Option<LabelIndex>,
 }
 
-pub struct Entry {
-    pub id: SmallVec<[u8; 32]>,
+/// A short digest of a commit's id. A policy needs ids only to draw lots, and a history's whole
+/// ids would take five times the memory.
+#[derive(Clone, Copy)]
+pub struct IdDigest {
+    bytes: [u8; 8],
+}
+
+impl IdDigest {
+    pub(super) fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl From<&[u8]> for IdDigest {
+    fn from(id: &[u8]) -> Self {
+        let bytes = draw::short(blake3::hash(id)).to_le_bytes();
+        Self { bytes }
+    }
+}
+
+pub struct PoolCommit {
+    pub id: IdDigest,
     pub question: QuestionIndex,
     pub is_bot: bool,
 }
 
 pub struct Pool<E> {
-    pub commits: Vec<Entry>,
+    pub commits: Vec<PoolCommit>,
     pub questions: Vec<Question<E>>,
     /// For each label, how many selected commits are left out of the pool because the LLM has
     /// already given them that label. They count towards the recall, so the list must be left

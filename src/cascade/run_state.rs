@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Decision, Learner, Oracle, Outcome, Pool};
+use super::{AnswerSource, Decision, Learner, Outcome, Pool};
 use crate::classifier::Scores;
 use crate::draw::Draws;
 use crate::index::{CommitIndex, LabelIndex, QuestionIndex};
@@ -26,7 +26,7 @@ pub fn initial_statuses<E>(pool: &Pool<E>) -> Vec<Status> {
 pub struct RunState<'a, L: Learner> {
     pub pool: &'a Pool<L::Evidence>,
     pub learner: &'a mut L,
-    oracle: &'a mut dyn Oracle,
+    source: &'a mut dyn AnswerSource,
     /// One for each question.
     pub statuses: Vec<Status>,
     pub asked: usize,
@@ -41,13 +41,13 @@ impl<'a, L: Learner> RunState<'a, L> {
     pub fn new(
         pool: &'a Pool<L::Evidence>,
         learner: &'a mut L,
-        oracle: &'a mut dyn Oracle,
+        source: &'a mut dyn AnswerSource,
         asks_left: usize,
     ) -> Self {
         Self {
             pool,
             learner,
-            oracle,
+            source,
             statuses: initial_statuses(pool),
             asked: 0,
             asks_left,
@@ -88,7 +88,7 @@ impl<'a, L: Learner> RunState<'a, L> {
         }
         self.asked += questions.len();
         self.asks_left -= questions.len();
-        let answers = self.oracle.ask(&questions, more.min(self.asks_left))?;
+        let answers = self.source.ask(&questions, more.min(self.asks_left))?;
         for (question, answer) in questions.into_iter().zip(answers) {
             if let Some(label) = answer {
                 self.statuses[question] = Status::Answered(label);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::run_state::{RunState, Status};
-use super::{Entry, Forecast, Learner, Outcome, Pool, ROUND};
+use super::{Forecast, Learner, Outcome, Pool, PoolCommit, ROUND};
 use crate::classifier::{Scores, likeliest};
 use crate::draw::Draws;
 use crate::fraction::Fraction;
@@ -74,10 +74,10 @@ impl Threshold {
         }
     }
 
-    fn trusts(self, commit: &Entry, probabilities: &Scores) -> bool {
+    fn trusts(self, commit: &PoolCommit, probabilities: &Scores) -> bool {
         let (_, confidence) = likeliest(probabilities);
         f64::from(confidence) > self.probability.value()
-            && Draws::new("explore").of(&commit.id) >= self.explore.value()
+            && Draws::new("explore").of(commit.id.as_bytes()) >= self.explore.value()
     }
 }
 

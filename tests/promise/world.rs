@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use git_label_commits::cascade::{
-    Decision, Entry, Learner, Oracle, Outcome, Policy, Pool, Promise, Question,
+    AnswerSource, Decision, Learner, Outcome, Policy, Pool, PoolCommit, Promise, Question,
 };
 use git_label_commits::classifier::{Scores, likeliest};
 use git_label_commits::evaluation::ConfusionMatrix;
@@ -74,7 +74,7 @@ struct Llm<'a> {
     asked: usize,
 }
 
-impl Oracle for Llm<'_> {
+impl AnswerSource for Llm<'_> {
     fn ask(
         &mut self,
         questions: &[QuestionIndex],
@@ -171,7 +171,7 @@ impl World {
         };
         for &commit in open {
             let id = [self.seed, commit as u64].map(u64::to_le_bytes);
-            pool.commits.push(Entry {
+            pool.commits.push(PoolCommit {
                 id: id.as_flattened().into(),
                 question: self.commits[commit],
                 is_bot: false,

@@ -62,7 +62,7 @@ impl<'a, E: Sync> Ranker<'a, E> {
         let mut tie_breakers = Vec::with_capacity(pool.commits.len());
         for commit in &pool.commits {
             copies[commit.question] += 1;
-            tie_breakers.push(draws.bits(&commit.id) as u32);
+            tie_breakers.push(draws.bits(commit.id.as_bytes()) as u32);
         }
         Self {
             pool,
@@ -153,7 +153,7 @@ impl Ranking {
     pub fn sample<E>(&self, pool: &Pool<E>, size: usize) -> Vec<usize> {
         let mut digest = blake3::Hasher::new();
         for ranked in &self.commits {
-            digest.update(&pool.commits[ranked.commit].id);
+            digest.update(pool.commits[ranked.commit].id.as_bytes());
             digest.update(&[ranked.label.get() as u8]);
             digest.update(&ranked.doubt.to_le_bytes());
         }
