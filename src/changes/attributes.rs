@@ -1,0 +1,200 @@
+//! What `.gitattributes` files say about paths.
+//!
+//! Today's files speak for the whole history, as they do in `git log`, so that marking a file as
+//! generated also takes its past out of a report.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use foldhash::{HashMap, HashSet};
+use gix_attributes::glob::pattern::Case;
+use gix_attributes::glob::search::pattern::List;
+use gix_attributes::search::{self, MetadataCollection, Outcome};
+use gix_attributes::{Search, StateRef};
+use gix_hash::ObjectId;
+
+use super::blobs::Blob;
+use super::tree::{EntryKind, Tree};
+use super::tree_diff::read_tree;
+use crate::history::Repository;
+use crate::history::repository::{ObjectReader, gix_id};
+
+const FILE_NAME: &str = ".gitattributes";
+/// In the order of the fields of [`Attributes`].
+const NAMES: [&str; 3] = ["linguist-generated", "linguist-vendored", "diff"];
+/// A file without any of these words cannot bear on those attributes, but through a macro.
+const TELLING_WORDS: [&str; 3] = ["linguist-", "diff", "binary"];
+const DELTA_CACHE_BYTES: usize = 1 << 20;
+
+/// Each is `None` where no file says.
+#[derive(Clone, Copy, Default)]
+pub struct Attributes {
+    pub is_generated: Option<bool>,
+    pub is_vendored: Option<bool>,
+    /// It is false for a file that is marked `binary` or `-diff`.
+    pub is_diffed: Option<bool>,
+}
+
+pub struct AttributeFiles {
+    /// The patterns of all the files. Those that were added later take precedence.
+    search: Search,
+    names: MetadataCollection,
+    has_telling_words: bool,
+}
+
+impl AttributeFiles {
+    /// Reads the files that can bear on `paths`.
+    pub fn read(repository: &Repository, paths: &[Arc<str>]) -> Result<Self> {
+        let mut names = MetadataCollection::default();
+        let search = Search::new_globals(None::<PathBuf>, &mut Vec::new(), &mut names)?;
+        let mut files = Self {
+            search,
+            names,
+            has_telling_words: false,
+        };
+        let work_tree = repository.work_tree();
+        let mut objects = repository.object_reader(DELTA_CACHE_BYTES);
+        let at_head = files_at_head(repository, &mut objects, paths)?;
+        // The top-level file counts even before it is committed. In order, a folder comes before
+        // those inside it.
+        let mut folders: Vec<&str> = at_head.keys().copied().collect();
+        folders.push("");
+        folders.sort_unstable();
+        folders.dedup();
+        for folder in folders {
+            let mut contents = None;
+            if let Some(work_tree) = &work_tree {
+                contents = read_if_present(&work_tree.join(folder).join(FILE_NAME))?;
+            }
+            if contents.is_none() {
+                let id = at_head.get(folder).copied();
+                contents = Some(Blob::read(&mut objects, id)?.bytes);
+            }
+            files.add(folder, &contents.unwrap_or_default())?;
+        }
+        let private = read_if_present(&repository.common_dir.join("info/attributes"))?;
+        files.add("", &private.unwrap_or_default())?;
+        Ok(files)
+    }
+
+    fn add(&mut self, folder: &str, contents: &[u8]) -> Result<()> {
+        let has_word = |word: &&str| memchr::memmem::find(contents, word.as_bytes()).is_some();
+        self.has_telling_words |= TELLING_WORDS.iter().any(has_word);
+        let source = Path::new(folder).join(FILE_NAME);
+        let root = Some(Path::new(""));
+        let patterns = List::from_bytes(contents, source, root, search::Attributes)?;
+        let may_define_macros = folder.is_empty();
+        self.search.add_pattern_list(patterns, &mut self.names, may_define_macros);
+        Ok(())
+    }
+
+    /// Each thread needs its own.
+    pub fn matcher(&self) -> Matcher<'_> {
+        let mut outcome = Outcome::default();
+        outcome.initialize_with_selection(&self.names, NAMES);
+        Matcher {
+            files: self,
+            outcome,
+        }
+    }
+}
+
+pub struct Matcher<'a> {
+    files: &'a AttributeFiles,
+    outcome: Outcome,
+}
+
+impl Matcher<'_> {
+    pub fn attributes(&mut self, path: &str) -> Attributes {
+        if !self.files.has_telling_words {
+            return Attributes::default();
+        }
+        self.outcome.reset();
+        let search = &self.files.search;
+        search.pattern_matching_relative_path(path.into(), Case::Sensitive, None, &mut self.outcome);
+        let mut matches = self.outcome.iter_selected();
+        let mut next = || truth(matches.next()?.assignment.state);
+        Attributes {
+            is_generated: next(),
+            is_vendored: next(),
+            is_diffed: next(),
+        }
+    }
+}
+
+/// As GitHub's Linguist reads an attribute.
+fn truth(state: StateRef) -> Option<bool> {
+    match state {
+        StateRef::Set => Some(true),
+        StateRef::Unset => Some(false),
+        StateRef::Value(value) => Some(value.as_bstr() != "false"),
+        StateRef::Unspecified => None,
+    }
+}
+
+/// The attribute files at `HEAD` in the folders that lead to `paths`, by their folders.
+fn files_at_head<'a>(
+    repository: &Repository,
+    objects: &mut ObjectReader,
+    paths: &'a [Arc<str>],
+) -> Result<HashMap<&'a str, ObjectId>> {
+    let mut found = HashMap::default();
+    let Some(head) = repository.find_commit("HEAD")? else {
+        return Ok(found);
+    };
+    let Some(root) = repository.resolve_revision(&format!("{head}^{{tree}}"))? else {
+        return Ok(found);
+    };
+    let root = gix_id(root);
+    let wanted = folders_leading_to(paths);
+    let empty = Tree::empty(root.kind());
+    let mut buffer = Vec::new();
+    let mut unread = vec![("", root)];
+    while let Some((folder, id)) = unread.pop() {
+        let Some(tree) = read_tree(objects, &mut buffer, id, &empty)? else {
+            continue;
+        };
+        for entry in tree.entries() {
+            if entry.kind == EntryKind::Folder {
+                let subfolder = format!("{folder}{}/", String::from_utf8_lossy(entry.name));
+                if let Some(&subfolder) = wanted.get(subfolder.as_str()) {
+                    unread.push((subfolder, entry.id));
+                }
+            } else if entry.kind == EntryKind::File && entry.name == FILE_NAME.as_bytes() {
+                found.insert(folder, entry.id);
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Each folder ends with a slash.
+fn folders_leading_to(paths: &[Arc<str>]) -> HashSet<&str> {
+    let mut folders = HashSet::default();
+    for path in paths {
+        for (slash, _) in path.rmatch_indices('/') {
+            if !folders.insert(&path[..=slash]) {
+                break;
+            }
+        }
+    }
+    folders
+}
+
+/// Like git, this does not follow a symbolic link, which could lead out of the repository.
+fn read_if_present(file: &Path) -> Result<Option<Vec<u8>>> {
+    let read = || {
+        if !file.symlink_metadata()?.is_file() {
+            return Ok(None);
+        }
+        std::fs::read(file).map(Some)
+    };
+    match read() {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        result => result.with_context(|| format!("cannot read {}", file.display())),
+    }
+}
