@@ -122,6 +122,26 @@ fn a_bad_task_file_is_explained_and_cannot_reach_out() {
             format!("{BUGFIX_TASK}[[rules]]\nlabel = 'other'\nsubject = 'x'"),
             "rule 1: 'other' is not in [labels]",
         ),
+        (
+            format!("{BUGFIX_TASK}[[rules]]\nlabel = 'bugfix'\npaths = 'docs/**'"),
+            "rule 1: `paths`: 'docs/**' looks like a glob",
+        ),
+        (
+            format!("{BUGFIX_TASK}[kinds]\nbugfix = ['bug']"),
+            "'bug' is not a kind. They are: feature, fix,",
+        ),
+        (
+            format!("{BUGFIX_TASK}[kinds]\nbugfix = 'fix'\n'not a bugfix' = 'fix'"),
+            "both 'bugfix' and 'not a bugfix' cover 'fix'",
+        ),
+        (
+            format!("{BUGFIX_TASK}[kinds]\nbugfix = 'fix'\n'not a bugfix' = 'feature'"),
+            "no label covers 'performance'",
+        ),
+        (
+            format!("{BUGFIX_TASK}[kinds]\nbugfix = []"),
+            "'not a bugfix' covers every kind",
+        ),
     ] {
         repo.write(".label-commits/bad.toml", text);
         assert_has(&repo.error("--task bad"), cause);
