@@ -19,7 +19,7 @@ use super::blobs::Blob;
 use super::tree::{EntryKind, Tree};
 use super::tree_diff::read_tree;
 use crate::history::Repository;
-use crate::history::repository::{ObjectReader, gix_id};
+use crate::history::repository::ObjectReader;
 
 const FILE_NAME: &str = ".gitattributes";
 /// In the order of the fields of [`Attributes`].
@@ -86,7 +86,8 @@ impl AttributeFiles {
         let root = Some(Path::new(""));
         let patterns = List::from_bytes(contents, source, root, search::Attributes)?;
         let may_define_macros = folder.is_empty();
-        self.search.add_pattern_list(patterns, &mut self.names, may_define_macros);
+        self.search
+            .add_pattern_list(patterns, &mut self.names, may_define_macros);
         Ok(())
     }
 
@@ -113,7 +114,12 @@ impl Matcher<'_> {
         }
         self.outcome.reset();
         let search = &self.files.search;
-        search.pattern_matching_relative_path(path.into(), Case::Sensitive, None, &mut self.outcome);
+        search.pattern_matching_relative_path(
+            path.into(),
+            Case::Sensitive,
+            None,
+            &mut self.outcome,
+        );
         let mut matches = self.outcome.iter_selected();
         let mut next = || truth(matches.next()?.assignment.state);
         Attributes {
@@ -147,7 +153,6 @@ fn files_at_head<'a>(
     let Some(root) = repository.resolve_revision(&format!("{head}^{{tree}}"))? else {
         return Ok(found);
     };
-    let root = gix_id(root);
     let wanted = folders_leading_to(paths);
     let empty = Tree::empty(root.kind());
     let mut buffer = Vec::new();

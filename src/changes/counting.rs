@@ -123,7 +123,9 @@ fn positions_by_path(files: &[&FileDiff]) -> Vec<usize> {
     let mut first_positions = HashMap::default();
     let mut first_with_same_path = Vec::with_capacity(files.len());
     for (position, file) in files.iter().enumerate() {
-        let first = first_positions.entry(file.path.as_str()).or_insert(position);
+        let first = first_positions
+            .entry(file.path.as_str())
+            .or_insert(position);
         first_with_same_path.push(*first);
     }
     let mut positions: Vec<usize> = (0..files.len()).collect();

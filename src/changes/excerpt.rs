@@ -128,7 +128,11 @@ fn shown_length(line: &str) -> usize {
 
 /// Whether the text is a Kubernetes secret or a PuTTY key, whose lines do not look like secrets.
 fn declares_secrets(text: &str) -> bool {
-    let signs = ["kind: Secret", "\"kind\": \"Secret\"", "PuTTY-User-Key-File"];
+    let signs = [
+        "kind: Secret",
+        "\"kind\": \"Secret\"",
+        "PuTTY-User-Key-File",
+    ];
     signs.iter().any(|sign| text.contains(sign))
 }
 
@@ -187,7 +191,9 @@ impl SecretContext {
         let is_value = self.follows_name || self.name_indentation.is_some();
         let names_secret = SECRET_NAME.is_match(line);
         self.follows_name = names_secret;
-        let opens_value = line.trim_end().ends_with([':', '=', '|', '>', '-', '(', '[', '\\']);
+        let opens_value = line
+            .trim_end()
+            .ends_with([':', '=', '|', '>', '-', '(', '[', '\\']);
         if names_secret && opens_value {
             self.name_indentation.get_or_insert(indentation);
         }

@@ -136,7 +136,9 @@ impl<'a> Reader<'a> {
             self.add_to_cache(&self.paths, block, path_table(&diffs));
         }
         let rest = (1.0 - TREES_PART_OF_COUNTING) * block.len() as f64;
-        counting::count_all(self.repository, diffs, &|part| progress.advance(part * rest))
+        counting::count_all(self.repository, diffs, &|part| {
+            progress.advance(part * rest)
+        })
     }
 
     fn diff_all(
@@ -228,7 +230,10 @@ struct PartialProgress<'a> {
 
 impl PartialProgress<'_> {
     fn advance(&self, commits: f64) {
-        let mut done = self.commits_done.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut done = self
+            .commits_done
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let shown = done.round();
         *done += commits;
         self.progress.advance((done.round() - shown) as usize);

@@ -37,7 +37,10 @@ impl Runs<'_> {
         }
         let equal_share = targets.len().div_ceil(rayon::current_num_threads());
         let runs = targets.par_chunks(equal_share.clamp(SHORTEST_RUN, LONGEST_RUN));
-        let results: Vec<Vec<T>> = runs.with_max_len(1).map(work_on_run).collect::<Result<_>>()?;
+        let results: Vec<Vec<T>> = runs
+            .with_max_len(1)
+            .map(work_on_run)
+            .collect::<Result<_>>()?;
         Ok(results.into_iter().flatten().collect())
     }
 }

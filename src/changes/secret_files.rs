@@ -29,9 +29,13 @@ pub fn may_hold_secrets(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
     let name = name.trim_end_matches('~');
     let is_in_secret_folder = folders.split('/').any(is_secret_folder);
-    let is_env_variant = name.starts_with(".env") || name.ends_with("-env") || name.ends_with("_env");
+    let is_env_variant =
+        name.starts_with(".env") || name.ends_with("-env") || name.ends_with("_env");
     let has_dotted_part = name.split('.').any(|part| is_among(DOTTED_PARTS, part));
-    let has_extension = name.split('.').skip(1).any(|part| is_among(EXTENSIONS, part));
+    let has_extension = name
+        .split('.')
+        .skip(1)
+        .any(|part| is_among(EXTENSIONS, part));
     let has_fragment = FRAGMENTS.split(' ').any(|fragment| name.contains(fragment));
     is_in_secret_folder
         || is_env_variant

@@ -3,7 +3,6 @@
 use gix_hash::ObjectId;
 
 use crate::history::Commit;
-use crate::history::repository::gix_id;
 
 /// A commit is compared with its first parent, and one without parents with the empty tree.
 #[derive(Clone, Copy, Debug)]
@@ -16,13 +15,17 @@ pub struct Target {
 
 impl Target {
     pub fn of(commit: &Commit) -> Self {
-        Self::new(commit.id, commit.parents.first().copied())
+        Self {
+            id: commit.id,
+            parent: commit.parents.first().copied(),
+            tree: commit.tree,
+        }
     }
 
-    pub fn new(id: crate::history::ObjectId, first_parent: Option<crate::history::ObjectId>) -> Self {
+    pub fn new(id: ObjectId, first_parent: Option<ObjectId>) -> Self {
         Self {
-            id: gix_id(id),
-            parent: first_parent.map(gix_id),
+            id,
+            parent: first_parent,
             tree: None,
         }
     }

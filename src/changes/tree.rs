@@ -89,7 +89,9 @@ impl Tree {
 
     /// How many entries lie wholly within the first `length` bytes.
     fn entries_before(&self, length: usize) -> usize {
-        self.starts.partition_point(|&start| start as usize <= length) - 1
+        self.starts
+            .partition_point(|&start| start as usize <= length)
+            - 1
     }
 
     pub fn size_in_bytes(&self) -> usize {

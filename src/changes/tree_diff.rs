@@ -10,8 +10,8 @@ use gix_object::Kind;
 
 use super::tree::{Entry, EntryKind, Tree};
 use super::{Status, Target};
+use crate::history::Repository;
 use crate::history::repository::ObjectReader;
-use crate::history::{Repository, id_from_bytes};
 
 /// Folders that lie deeper are not entered, so that the stack cannot overflow.
 const DEEPEST_FOLDER: usize = 512;
@@ -118,7 +118,7 @@ impl<'a> TreeDiffer<'a> {
         };
         let old = match target.parent {
             Some(parent) => self.tree_of(parent)?,
-            None if self.is_cut_off(target)? => None,
+            None if self.repository.read(target.id)?.is_cut_off => None,
             None => Some(ObjectId::empty_tree(new.kind())),
         };
         let Some(old) = old else {
@@ -142,10 +142,6 @@ impl<'a> TreeDiffer<'a> {
         Ok((!found.lacks_a_tree).then_some(found.files))
     }
 
-    fn is_cut_off(&self, target: &Target) -> Result<bool> {
-        Ok(self.repository.read(id_from_bytes(target.id.as_bytes()).unwrap())?.is_cut_off)
-    }
-
     fn tree_of(&mut self, commit: ObjectId) -> Result<Option<ObjectId>> {
         if let Some(&tree) = self.known_trees.get(&commit) {
             return Ok(Some(tree));
@@ -158,7 +154,9 @@ impl<'a> TreeDiffer<'a> {
         if self.objects.read(commit, &mut self.buffer)? != Some(Kind::Commit) {
             return Ok(None);
         }
-        let tree = gix_object::CommitRefIter::from_bytes(&self.buffer, commit.kind()).tree_id().ok();
+        let tree = gix_object::CommitRefIter::from_bytes(&self.buffer, commit.kind())
+            .tree_id()
+            .ok();
         self.last_commit = tree.map(|tree| (commit, tree));
         Ok(tree)
     }
@@ -208,7 +206,9 @@ impl<'a> TreeDiffer<'a> {
         found: &mut Found,
     ) -> Result<()> {
         let entry = new.or(old).expect("one side has the entry");
-        let is_same = old.zip(new).is_some_and(|(old, new)| old.id == new.id && old.mode == new.mode);
+        let is_same = old
+            .zip(new)
+            .is_some_and(|(old, new)| old.id == new.id && old.mode == new.mode);
         if is_same || !found.has_room(old, new) {
             return Ok(());
         }

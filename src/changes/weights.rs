@@ -41,7 +41,9 @@ pub(super) fn weigh(
         .collect();
     let lines = |file: &FileLines| f64::from(file.added) + f64::from(file.deleted);
     Ok(counts.map_rows(|files, weights| {
-        let counted = files.iter().filter(|file| is_counted[file.path] && lines(file) > 0.0);
+        let counted = files
+            .iter()
+            .filter(|file| is_counted[file.path] && lines(file) > 0.0);
         let total: f64 = counted.clone().map(lines).sum();
         let scale = (MOST_LINES / total).min(1.0);
         weights.extend(counted.map(|file| FileWeight {

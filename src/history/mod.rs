@@ -19,8 +19,7 @@ pub mod trailers;
 mod twins;
 mod walk;
 
-use git2::ObjectFormat;
-pub use git2::Oid as ObjectId;
+pub use gix_hash::ObjectId;
 
 pub use authors::Author;
 pub use commit::{BranchCommit, Commit, Date};
@@ -37,15 +36,10 @@ pub use walk::Range;
 
 /// A full SHA-1 or SHA-256 id.
 pub fn parse_id(hex: &str) -> Option<ObjectId> {
-    let format = match hex.len() {
-        40 => ObjectFormat::Sha1,
-        64 => ObjectFormat::Sha256,
-        _ => return None,
-    };
-    ObjectId::from_str_ext(hex, format).ok()
+    ObjectId::from_hex(hex.as_bytes()).ok()
 }
 
 /// The id with these 20 or 32 bytes.
 pub fn id_from_bytes(bytes: &[u8]) -> Option<ObjectId> {
-    ObjectId::from_bytes(bytes).ok()
+    ObjectId::try_from(bytes).ok()
 }

@@ -32,10 +32,6 @@ pub struct Repository {
     sharing: OnceLock<gix_fs::SharedPermissions>,
 }
 
-pub fn gix_id(id: ObjectId) -> gix_hash::ObjectId {
-    gix_hash::ObjectId::from_bytes_or_panic(id.as_bytes())
-}
-
 impl Repository {
     pub fn open(git: Git) -> Result<Self> {
         let question = "rev-parse --path-format=absolute --show-object-format --git-common-dir \
@@ -92,7 +88,7 @@ impl Repository {
 
     pub fn read(&self, id: ObjectId) -> Result<Commit> {
         let mut contents = Vec::new();
-        let found = self.objects().read_expected(gix_id(id), &mut contents);
+        let found = self.objects().read_expected(id, &mut contents);
         found.with_context(|| format!("cannot read commit {id}"))?;
         let mut commit = Commit::parse(id, &contents);
         self.grafts.apply(&mut commit);
@@ -109,14 +105,14 @@ impl Repository {
     /// The contents of an object that has to be there.
     pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
         let mut contents = Vec::new();
-        self.objects().read_expected(gix_id(id), &mut contents)?;
+        self.objects().read_expected(id, &mut contents)?;
         Ok(contents)
     }
 
     /// The commit that `id` names, through any tags. `None` if it is absent, or no commit.
     pub fn peel_to_commit(&self, mut id: ObjectId) -> Result<Option<ObjectId>> {
         loop {
-            let header = self.objects().header(gix_id(id))?;
+            let header = self.objects().header(id)?;
             match header.map(|header| header.kind) {
                 Some(Kind::Commit) => return Ok(Some(id)),
                 Some(Kind::Tag) => match tagged_object(&self.blob(id)?) {
@@ -180,7 +176,7 @@ impl Repository {
             let Some(id) = self.resolve_revision(&format!("HEAD:{path}"))? else {
                 return Ok(None);
             };
-            let header = self.objects().header(gix_id(id))?;
+            let header = self.objects().header(id)?;
             let header = header.context("this clone lacks its contents")?;
             crate::files::check_size(header.size, limit)?;
             self.blob(id).map(Some)
