@@ -1,0 +1,3 @@
+//! Measures offline guesses on repositories held out of training.
+
+fn main() {}
