@@ -16,10 +16,8 @@ use gix_attributes::{Search, StateRef};
 use gix_hash::ObjectId;
 
 use super::blobs::Blob;
-use super::tree::{EntryKind, Tree};
-use super::tree_diff::read_tree;
 use crate::history::Repository;
-use crate::history::repository::ObjectReader;
+use crate::history::repository::{EntryKind, ObjectReader, Tree};
 
 const FILE_NAME: &str = ".gitattributes";
 /// In the order of the fields of [`Attributes`].
@@ -147,18 +145,17 @@ fn files_at_head<'a>(
     paths: &'a [Arc<str>],
 ) -> Result<HashMap<&'a str, ObjectId>> {
     let mut found = HashMap::default();
-    let Some(head) = repository.find_commit("HEAD")? else {
+    let Some(head) = repository.head else {
         return Ok(found);
     };
-    let Some(root) = repository.resolve_revision(&format!("{head}^{{tree}}"))? else {
+    let Some(root) = objects.tree_of(head)? else {
         return Ok(found);
     };
     let wanted = folders_leading_to(paths);
     let empty = Tree::empty(root.kind());
-    let mut buffer = Vec::new();
     let mut unread = vec![("", root)];
     while let Some((folder, id)) = unread.pop() {
-        let Some(tree) = read_tree(objects, &mut buffer, id, &empty)? else {
+        let Some(tree) = Tree::read(objects, id, &empty)? else {
             continue;
         };
         for entry in tree.entries() {

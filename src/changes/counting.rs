@@ -8,10 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::blobs::{Blob, BlobKind, has_binary_extension};
 use super::line_diff::{LineCount, count_changed_lines};
 use super::table::{FileEntry, FileTable, TableBuilder};
-use super::tree_diff::FileDiff;
 use super::{PathIndex, renames};
 use crate::history::Repository;
-use crate::history::repository::ObjectReader;
+use crate::history::repository::{FileDiff, ObjectReader};
 
 /// How many changed files a thread takes at a time.
 const FILES_PER_TASK: usize = 500;

@@ -14,9 +14,8 @@ use super::line_diff::LineCount;
 use super::roles::{Role, role};
 use super::secret_files::may_hold_secrets;
 use super::summary::MOST_LOOKED_AT;
-use super::tree_diff::{FileDiff, TreeDiffer};
 use super::{Status, Target, renames};
-use crate::history::repository::ObjectReader;
+use crate::history::repository::{FileDiff, ObjectReader, TreeDiffer};
 use crate::text::{counted, inert};
 
 const MOST_PATHS: usize = 6;
@@ -59,7 +58,7 @@ pub fn describe(
     target: &Target,
     with_excerpt: bool,
 ) -> Result<Option<String>> {
-    let Some(diffs) = differ.diff(target, MOST_LOOKED_AT)? else {
+    let Some(diffs) = differ.diff(target.id, target.parent, MOST_LOOKED_AT)? else {
         return Ok(None);
     };
     let mut files = count_files(&mut differ.objects, diffs)?;
@@ -103,7 +102,7 @@ fn count_files(objects: &mut ObjectReader, mut diffs: Vec<FileDiff>) -> Result<V
 
 /// As in `modified src/main.rs +12 -3`.
 fn file_line(file: &CountedFile) -> String {
-    let verb = match file.diff.status() {
+    let verb = match Status::of(&file.diff) {
         _ if file.diff.old_path.is_some() => "renamed",
         Status::Added => "added",
         Status::Deleted => "deleted",

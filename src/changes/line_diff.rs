@@ -4,12 +4,12 @@ use foldhash::HashMap;
 use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use memchr::{memchr, memchr_iter, memrchr};
 
+use crate::history::repository::{common_prefix, common_suffix};
+
 /// The work of [`count_few_edits`] grows with the square of this.
 const FEW_EDITS: usize = 48;
 /// Between longer texts, lines are matched whatever their order, which takes linear time.
 const MOST_LINES_TO_ALIGN: u32 = 200_000;
-/// Texts are compared this many bytes at a time, which the compiler does in a few instructions.
-const STRIDE: usize = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LineCount {
@@ -145,27 +145,4 @@ fn count_unmatched_lines(old: &[u8], new: &[u8]) -> LineCount {
         added,
         deleted: unmatched.values().sum(),
     }
-}
-
-/// How many bytes both start with.
-pub fn common_prefix(first: &[u8], second: &[u8]) -> usize {
-    let (first_strides, _) = first.as_chunks::<STRIDE>();
-    let (second_strides, _) = second.as_chunks::<STRIDE>();
-    let length = STRIDE * count_equal(first_strides.iter(), second_strides.iter());
-    length + count_equal(first[length..].iter(), second[length..].iter())
-}
-
-/// How many bytes both end with.
-pub fn common_suffix(first: &[u8], second: &[u8]) -> usize {
-    let (_, first_strides) = first.as_rchunks::<STRIDE>();
-    let (_, second_strides) = second.as_rchunks::<STRIDE>();
-    let length = STRIDE * count_equal(first_strides.iter().rev(), second_strides.iter().rev());
-    let first_rest = first[..first.len() - length].iter().rev();
-    let second_rest = second[..second.len() - length].iter().rev();
-    length + count_equal(first_rest, second_rest)
-}
-
-fn count_equal<I: Iterator<Item: PartialEq>>(first: I, second: I) -> usize {
-    let pairs = first.zip(second);
-    pairs.take_while(|(first, second)| first == second).count()
 }

@@ -17,8 +17,6 @@ mod similarity;
 mod summary;
 mod table;
 mod target;
-mod tree;
-mod tree_diff;
 mod weights;
 
 pub use counting::{FileLines, Totals};

@@ -8,9 +8,9 @@ use super::cache::Cache;
 use super::runs::Runs;
 use super::summary::{self, FileGrowth};
 use super::table::{FileEntry, FileTable, TableBuilder};
-use super::tree_diff::FileDiff;
 use super::{Changes, FileLines, FileWeight, PathIndex, Target, counting, description, weights};
 use crate::history::Repository;
+use crate::history::repository::FileDiff;
 use crate::progress::Progress;
 
 /// Commits are read and cached this many at a time. That bounds the memory, and what a kill loses.
@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
         on_finished: &(dyn Fn(usize) + Sync),
     ) -> Result<Vec<Option<Vec<FileDiff>>>> {
         self.runs(on_finished).map(targets, |differ, run| {
-            let diff = |target| differ.diff(target, MOST_LISTED);
+            let diff = |target: &Target| differ.diff(target.id, target.parent, MOST_LISTED);
             run.iter().map(diff).collect()
         })
     }

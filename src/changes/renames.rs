@@ -10,8 +10,7 @@ use gix_hash::ObjectId;
 use super::Status;
 use super::blobs::Blob;
 use super::similarity::{Originals, Pieces};
-use super::tree_diff::FileDiff;
-use crate::history::repository::ObjectReader;
+use crate::history::repository::{FileDiff, ObjectReader};
 
 /// The share of its bytes that a renamed file must have kept.
 const LEAST_SIMILARITY: f64 = 0.5;
@@ -156,7 +155,7 @@ fn join(files: &mut Vec<FileDiff>, pairs: &[Pair]) {
 }
 
 fn positions(files: &[FileDiff], status: Status) -> Vec<usize> {
-    let has_status = |&position: &usize| files[position].status() == status;
+    let has_status = |&position: &usize| Status::of(&files[position]) == status;
     (0..files.len()).filter(has_status).collect()
 }
 

@@ -4,8 +4,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Target;
-use super::tree_diff::{KnownTrees, TreeDiffer};
 use crate::history::Repository;
+use crate::history::repository::{KnownTrees, TreeDiffer};
 
 /// Each run starts with empty caches, so a shorter one would spend its time filling them.
 const SHORTEST_RUN: usize = 250;

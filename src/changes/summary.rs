@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::runs::Runs;
 use super::table::{FileEntry, FileTable, TableBuilder};
-use super::tree_diff::TreeDiffer;
 use super::{PathIndex, Target, renames};
-use crate::history::repository::ObjectReader;
+use crate::history::repository::{FileDiff, ObjectReader, TreeDiffer};
 
 /// A commit keeps only this many of its files: those that grew or shrank the most.
 pub const MOST_FILES: usize = 60;
@@ -26,6 +25,17 @@ pub enum Status {
     Deleted,
     /// It has a new path, and the same contents.
     Moved,
+}
+
+impl Status {
+    pub(super) fn of(diff: &FileDiff) -> Self {
+        match (diff.old, diff.new) {
+            (None, _) => Self::Added,
+            (_, None) => Self::Deleted,
+            (old, new) if old == new && diff.old_path.is_some() => Self::Moved,
+            _ => Self::Modified,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,7 +118,7 @@ fn summarise(
     sizes: &mut BlobSizes,
     target: &Target,
 ) -> Result<Option<Changes>> {
-    let Some(mut diffs) = differ.diff(target, MOST_LOOKED_AT)? else {
+    let Some(mut diffs) = differ.diff(target.id, target.parent, MOST_LOOKED_AT)? else {
         return Ok(None);
     };
     diffs.retain(|diff| !diff.is_submodule);
@@ -116,7 +126,7 @@ fn summarise(
     let mut files = Vec::with_capacity(diffs.len());
     for diff in diffs {
         files.push(FileChange {
-            status: diff.status(),
+            status: Status::of(&diff),
             growth: sizes.growth(&differ.objects, diff.old, diff.new)?,
             path: diff.path,
         });

@@ -1,22 +1,30 @@
 //! An open repository. Git says where things are, and only the objects are read directly: that
 //! works with every repository format, worktree and override that git accepts.
 
+mod bytes;
 mod grafts;
+mod location;
 mod names;
 mod objects;
 mod state_folder;
+mod tree;
+mod tree_diff;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail};
 use gix_object::Kind;
 
 use super::commit::Commit;
 use super::git::CANNOT_RUN;
 use super::{Git, ObjectId, parse_id};
+pub use bytes::{common_prefix, common_suffix};
 use grafts::Grafts;
+use location::Location;
 pub use objects::ObjectReader;
+pub use tree::{EntryKind, Tree};
+pub use tree_diff::{FileDiff, KnownTrees, TreeDiffer};
 
 /// It is small, because a job may have a thousand repositories open.
 const COMMIT_CACHE_BYTES: usize = 256 << 10;
@@ -27,6 +35,12 @@ pub struct Repository {
     pub name: String,
     /// The git directory that all worktrees share.
     pub common_dir: PathBuf,
+    /// This worktree's own git directory.
+    pub git_dir: PathBuf,
+    pub is_bare: bool,
+    /// What `HEAD` named when the repository was opened. `None` on a branch without commits.
+    pub head: Option<ObjectId>,
+    work_tree: Option<PathBuf>,
     objects: Mutex<ObjectReader>,
     grafts: Grafts,
     sharing: OnceLock<gix_fs::SharedPermissions>,
@@ -34,36 +48,20 @@ pub struct Repository {
 
 impl Repository {
     pub fn open(git: Git) -> Result<Self> {
-        let question = "rev-parse --path-format=absolute --show-object-format --git-common-dir \
-                        --git-path objects --git-path info/grafts --git-path shallow";
-        let answer = git
-            .text(question.split(' '))
-            .map_err(|error| not_opened(&git, &error))?;
-        let lines: Vec<&str> = answer.lines().collect();
-        let [format, common_dir, objects_dir, grafts_file, shallow_file] = lines[..] else {
-            bail!(
-                "cannot locate the repository: git 2.31 or later is needed, and a path without \
-                 line breaks"
-            );
-        };
-        ensure!(
-            Path::new(objects_dir).is_dir(),
-            "cannot open {objects_dir}: the repository's path must be valid Unicode"
-        );
-        let hash = match format {
-            "sha256" => gix_hash::Kind::Sha256,
-            _ => gix_hash::Kind::Sha1,
-        };
-        let folders = object_folders(&git, Path::new(objects_dir));
-        let objects = ObjectReader::open(folders, hash, COMMIT_CACHE_BYTES)
-            .with_context(|| format!("cannot open {objects_dir}"))?;
-        let common_dir = PathBuf::from(common_dir);
+        let location = Location::ask(&git)?;
+        let folders = location.object_folders;
+        let objects = ObjectReader::open(folders, location.hash, COMMIT_CACHE_BYTES)
+            .with_context(|| format!("cannot open {}", location.common_dir.display()))?;
         Ok(Self {
             git,
-            name: names::name_of(&common_dir, 1),
-            common_dir,
+            name: names::name_of(&location.common_dir, 1),
+            common_dir: location.common_dir,
+            git_dir: location.git_dir,
+            is_bare: location.is_bare,
+            head: location.head,
+            work_tree: location.work_tree,
             objects: Mutex::new(objects),
-            grafts: Grafts::read(Path::new(grafts_file), Path::new(shallow_file))?,
+            grafts: Grafts::read(&location.grafts_file, &location.shallow_file)?,
             sharing: OnceLock::new(),
         })
     }
@@ -73,8 +71,7 @@ impl Repository {
     }
 
     pub fn work_tree(&self) -> Option<PathBuf> {
-        let folder = self.git.text(["rev-parse", "--show-toplevel"]).ok()?;
-        Some(PathBuf::from(folder))
+        self.work_tree.clone()
     }
 
     /// A reader for a thread that has many objects to read. It keeps up to `cache_bytes` of them.
@@ -170,28 +167,56 @@ impl Repository {
         Ok(stat)
     }
 
-    /// `None` if there is no such file. It is an error if it has more than `limit` bytes.
+    /// The files that differ from the first parent's, up to [`TreeDiffer::diff`]'s `limit`.
+    /// `None` if the clone lacks a tree or the parent.
+    pub fn changed_files(&self, commit: &Commit, limit: usize) -> Result<Option<Vec<FileDiff>>> {
+        let parent = commit.parents.first().copied();
+        TreeDiffer::new(self, &KnownTrees::default()).diff(commit.id, parent, limit)
+    }
+
+    /// `None` if there is no such file. It is an error if it has more than `limit` bytes, or if a
+    /// partial clone lacks it.
     pub fn file_at_head(&self, path: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        let lacking = || format!("this clone lacks it; `git cat-file -e HEAD:{path}` fetches it");
         let read = || {
-            let Some(id) = self.resolve_revision(&format!("HEAD:{path}"))? else {
+            let Some(head) = self.head else {
                 return Ok(None);
             };
-            let header = self.objects().header(id)?;
-            let header = header.context("this clone lacks its contents")?;
+            let mut objects = self.objects();
+            let mut id = objects.tree_of(head)?.context("HEAD has no tree")?;
+            let mut kind = EntryKind::Folder;
+            for name in path.split('/') {
+                if kind != EntryKind::Folder {
+                    return Ok(None);
+                }
+                let tree = Tree::read(&mut objects, id, &Tree::empty(id.kind()))?;
+                let tree = tree.with_context(lacking)?;
+                let Some(entry) = tree.entries().find(|entry| entry.name == name.as_bytes()) else {
+                    return Ok(None);
+                };
+                id = entry.id;
+                kind = entry.kind;
+            }
+            if kind != EntryKind::File {
+                return Ok(None);
+            }
+            let header = objects.header(id)?.with_context(lacking)?;
             crate::files::check_size(header.size, limit)?;
+            drop(objects);
             self.blob(id).map(Some)
         };
         read().with_context(|| format!("cannot read HEAD:{path}"))
     }
 
-    /// Asks git a question to which it says "there is none" by exiting with 1, and no error.
+    /// Asks git a question to which it says "there is none" by exiting with 1, or by failing quietly.
     fn answer_if_any(&self, arguments: &[&str]) -> Result<Option<String>> {
         let output = self.git.command(arguments).output().context(CANNOT_RUN)?;
         if output.status.success() {
             let answer = String::from_utf8_lossy(&output.stdout);
             return Ok(Some(answer.trim_end().to_owned()));
         }
-        if output.status.code() == Some(1) {
+        let is_quiet = output.status.code().is_some() && output.stderr.is_empty();
+        if output.status.code() == Some(1) || is_quiet {
             return Ok(None);
         }
         let message = String::from_utf8_lossy(&output.stderr);
@@ -200,35 +225,8 @@ impl Repository {
     }
 }
 
-/// The repository's own folder of objects, and those that the environment lends it.
-fn object_folders(git: &Git, own_folder: &Path) -> Vec<PathBuf> {
-    let mut folders = vec![own_folder.to_owned()];
-    if git.folder.is_none()
-        && let Some(lent) = std::env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES")
-    {
-        folders.extend(std::env::split_paths(&lent).filter(|folder| folder.is_dir()));
-    }
-    folders
-}
-
 fn tagged_object(tag: &[u8]) -> Option<ObjectId> {
     let text = String::from_utf8_lossy(tag);
     let first_line = text.lines().next()?;
     parse_id(first_line.strip_prefix("object ")?)
-}
-
-fn not_opened(git: &Git, error: &anyhow::Error) -> anyhow::Error {
-    match &git.folder {
-        Some(folder) if folder.to_string_lossy().contains(['*', '?']) && !folder.exists() => {
-            anyhow!(
-                "--repo {} names no folder; a glob is for the shell to expand, so leave it unquoted",
-                folder.display()
-            )
-        }
-        Some(folder) => anyhow!("cannot open --repo {}: {error}", folder.display()),
-        None if error.to_string().starts_with("not a git repository") => {
-            anyhow!("not a git repository; run this inside one, or name one with --repo DIR")
-        }
-        None => anyhow!("{error:#}"),
-    }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use gix_hash::ObjectId;
-use gix_object::{FindHeader, Header, Kind};
+use gix_object::{CommitRefIter, FindHeader, Header, Kind};
 use gix_odb::Store;
 use gix_odb::store::{Handle, RefreshMode};
 use gix_pack::Find;
@@ -74,6 +74,16 @@ impl ObjectReader {
         let found = self.read(id, contents);
         self.set_refresh(SELDOM);
         found?.with_context(|| format!("object {id} is missing; try `git fsck`"))
+    }
+
+    /// A commit's top-level tree. `None` if the commit is missing, or names none.
+    pub fn tree_of(&mut self, commit: ObjectId) -> Result<Option<ObjectId>> {
+        let mut contents = Vec::new();
+        if self.read(commit, &mut contents)? != Some(Kind::Commit) {
+            return Ok(None);
+        }
+        let mut fields = CommitRefIter::from_bytes(&contents, self.hash);
+        Ok(fields.tree_id().ok())
     }
 
     /// The object's kind and size, without its contents.

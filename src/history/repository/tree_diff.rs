@@ -3,15 +3,12 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use foldhash::HashMap;
 use gix_hash::ObjectId;
-use gix_object::Kind;
 
 use super::tree::{Entry, EntryKind, Tree};
-use super::{Status, Target};
-use crate::history::Repository;
-use crate::history::repository::ObjectReader;
+use super::{ObjectReader, Repository};
 
 /// Folders that lie deeper are not entered, so that the stack cannot overflow.
 const DEEPEST_FOLDER: usize = 512;
@@ -25,20 +22,9 @@ pub struct FileDiff {
     /// The file's contents before the commit, if it was there.
     pub old: Option<ObjectId>,
     pub new: Option<ObjectId>,
-    /// Where it was before, once [`super::renames`] has found that it was elsewhere.
+    /// Where it was before, once it has been found to be renamed.
     pub old_path: Option<String>,
     pub is_submodule: bool,
-}
-
-impl FileDiff {
-    pub fn status(&self) -> Status {
-        match (self.old, self.new) {
-            (None, _) => Status::Added,
-            (_, None) => Status::Deleted,
-            (old, new) if old == new && self.old_path.is_some() => Status::Moved,
-            _ => Status::Modified,
-        }
-    }
 }
 
 /// The trees of some commits, by the commits' ids.
@@ -49,7 +35,6 @@ pub struct TreeDiffer<'a> {
     repository: &'a Repository,
     known_trees: &'a KnownTrees,
     pub objects: ObjectReader,
-    buffer: Vec<u8>,
     /// The two versions of each folder that were compared last. The next commit that touches the
     /// folder nearly always starts or ends with one of them.
     recent: HashMap<Vec<u8>, [Rc<Tree>; 2]>,
@@ -102,7 +87,6 @@ impl<'a> TreeDiffer<'a> {
             repository,
             known_trees,
             objects: repository.object_reader(DELTA_CACHE_BYTES),
-            buffer: Vec::new(),
             recent: HashMap::default(),
             recent_bytes: 0,
             last_commit: None,
@@ -112,13 +96,18 @@ impl<'a> TreeDiffer<'a> {
     /// The changed files, in git's order. `None` if the clone lacks a tree or the parent.
     ///
     /// It looks at no more than `limit` added files and folders, and as many deleted and modified.
-    pub fn diff(&mut self, target: &Target, limit: usize) -> Result<Option<Vec<FileDiff>>> {
-        let Some(new) = self.tree_of(target.id)? else {
+    pub fn diff(
+        &mut self,
+        commit: ObjectId,
+        parent: Option<ObjectId>,
+        limit: usize,
+    ) -> Result<Option<Vec<FileDiff>>> {
+        let Some(new) = self.tree_of(commit)? else {
             return Ok(None);
         };
-        let old = match target.parent {
+        let old = match parent {
             Some(parent) => self.tree_of(parent)?,
-            None if self.repository.read(target.id)?.is_cut_off => None,
+            None if self.repository.read(commit)?.is_cut_off => None,
             None => Some(ObjectId::empty_tree(new.kind())),
         };
         let Some(old) = old else {
@@ -151,12 +140,7 @@ impl<'a> TreeDiffer<'a> {
         {
             return Ok(Some(tree));
         }
-        if self.objects.read(commit, &mut self.buffer)? != Some(Kind::Commit) {
-            return Ok(None);
-        }
-        let tree = gix_object::CommitRefIter::from_bytes(&self.buffer, commit.kind())
-            .tree_id()
-            .ok();
+        let tree = self.objects.tree_of(commit)?;
         self.last_commit = tree.map(|tree| (commit, tree));
         Ok(tree)
     }
@@ -241,7 +225,7 @@ impl<'a> TreeDiffer<'a> {
         let mut read = |id: ObjectId| match recent.iter().find(|tree| tree.id == id) {
             Some(tree) => Ok(Some(tree.clone())),
             None => {
-                let tree = read_tree(&mut self.objects, &mut self.buffer, id, &recent[0]);
+                let tree = Tree::read(&mut self.objects, id, &recent[0]);
                 tree.map(|tree| tree.map(Rc::new))
             }
         };
@@ -256,22 +240,4 @@ impl<'a> TreeDiffer<'a> {
         *recent = [old, new];
         Ok(Some(recent.clone()))
     }
-}
-
-/// `None` if the clone lacks it. [`Tree::parse`] says what `similar` is for.
-pub fn read_tree(
-    objects: &mut ObjectReader,
-    buffer: &mut Vec<u8>,
-    id: ObjectId,
-    similar: &Tree,
-) -> Result<Option<Tree>> {
-    // Git knows the empty tree without storing it.
-    if id.is_empty_tree() {
-        return Ok(Some(Tree::empty(id.kind())));
-    }
-    let Some(kind) = objects.read(id, buffer)? else {
-        return Ok(None);
-    };
-    ensure!(kind == Kind::Tree, "{id} is not a tree; try `git fsck`");
-    Tree::parse(id, buffer.clone(), similar).map(Some)
 }

@@ -2,10 +2,12 @@
 
 use std::cmp::Ordering;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use gix_hash::ObjectId;
+use gix_object::Kind;
 
-use super::line_diff::{common_prefix, common_suffix};
+use super::ObjectReader;
+use super::bytes::{common_prefix, common_suffix};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum EntryKind {
@@ -54,9 +56,23 @@ impl Tree {
         }
     }
 
+    /// `None` if the clone lacks it. It is quickest if `similar` is another version of the folder.
+    pub fn read(objects: &mut ObjectReader, id: ObjectId, similar: &Self) -> Result<Option<Self>> {
+        // Git knows the empty tree without storing it.
+        if id.is_empty_tree() {
+            return Ok(Some(Self::empty(id.kind())));
+        }
+        let mut bytes = Vec::new();
+        let Some(kind) = objects.read(id, &mut bytes)? else {
+            return Ok(None);
+        };
+        ensure!(kind == Kind::Tree, "{id} is not a tree; try `git fsck`");
+        Self::parse(id, bytes, similar).map(Some)
+    }
+
     /// Two versions of a folder mostly start and end alike, and only the entries in between need
-    /// to be looked for. So this is quickest if `similar` is another version of the same folder.
-    pub fn parse(id: ObjectId, bytes: Vec<u8>, similar: &Self) -> Result<Self> {
+    /// to be looked for.
+    fn parse(id: ObjectId, bytes: Vec<u8>, similar: &Self) -> Result<Self> {
         let prefix = common_prefix(&bytes, &similar.bytes);
         let suffix = common_suffix(&bytes[prefix..], &similar.bytes[prefix..]);
         let mut starts = Vec::with_capacity(similar.starts.len() + 1);
@@ -95,7 +111,7 @@ impl Tree {
     }
 
     pub fn size_in_bytes(&self) -> usize {
-        self.bytes.len()
+        self.bytes.capacity()
     }
 
     /// How many entries from `position` on are the same as `other`'s from `other_position` on.
