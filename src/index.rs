@@ -65,7 +65,7 @@ index_type! {
 }
 
 index_type! {
-    /// One of the commits that a policy is to decide.
+    /// One of the commits that a policy decides, or that a run or a report counts.
     CommitIndex
 }
 
