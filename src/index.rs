@@ -78,3 +78,13 @@ index_type! {
     /// One of the distinct paths in a table of changed files.
     PathIndex
 }
+
+index_type! {
+    /// One of the authors in a report.
+    AuthorIndex
+}
+
+index_type! {
+    /// One of the groups that a report divides its commits into.
+    GroupIndex
+}

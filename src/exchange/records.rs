@@ -30,6 +30,8 @@ pub struct Record {
     pub definition: Option<String>,
     pub probabilities: Vec<f32>,
     pub run: Option<Run>,
+    pub changes: Option<crate::changes::Changes>,
+    pub training_weight: Option<f32>,
 }
 
 impl Record {
