@@ -6,12 +6,17 @@ use anyhow::{Context, Result};
 use foldhash::HashMap;
 
 use super::message::CHERRY_PICK_NOTE;
+use super::repository::FileDiff;
 use super::{Commit, ObjectId, Repository, Twins, id_from_bytes};
+
+/// This many of a commit's changed files are enough to recognise it.
+const MOST_FILES: usize = 200;
 
 /// The commits seen so far in one pass over one repository.
 pub struct Copies<'a> {
     repository: &'a Repository,
     twins: Twins<'a>,
+    has_guessed: bool,
     /// For each change key, where its first commit's id starts in `first_ids`. That becomes `None`
     /// once a second commit has the key. Most keys have one commit, so this is all that they cost.
     first_with_key: HashMap<i64, Option<u32>>,
@@ -29,18 +34,42 @@ struct Group {
 
 struct Candidate {
     id: ObjectId,
-    /// Whether it was committed later than it was written, or says that it was cherry-picked.
+    is_picked: bool,
+    /// Whether it was committed at another time than it was written.
     is_recommitted: bool,
+    /// `None` if the clone lacks its trees.
+    files: Option<Vec<FileDiff>>,
 }
 
 impl Candidate {
-    fn of(commit: &Commit) -> Self {
-        let is_picked = commit.message.contains(CHERRY_PICK_NOTE);
-        Self {
-            id: commit.id,
-            is_recommitted: is_picked || commit.committed.seconds != commit.authored.seconds,
+    /// Whether this is the same change as another of its group, rather than its twin on another
+    /// branch. `None` if only the missing files could tell.
+    fn is_copy_of(&self, other: &Self) -> Option<bool> {
+        if self.is_picked || other.is_picked {
+            return Some(true);
         }
+        let files = self.files.as_ref()?;
+        let other_files = other.files.as_ref()?;
+        // A backport is often adapted, so it need only be about the same files.
+        if self.is_recommitted || other.is_recommitted {
+            return Some(overlap(files, other_files));
+        }
+        Some(could_be_same_patch(files, other_files))
     }
+}
+
+/// Whether there is a file that both change, or neither changes any.
+fn overlap(files: &[FileDiff], others: &[FileDiff]) -> bool {
+    let is_shared = |file: &FileDiff| others.iter().any(|other| other.path == file.path);
+    (files.is_empty() && others.is_empty()) || files.iter().any(is_shared)
+}
+
+/// Whether both change the same files, with the same result wherever they had the same start.
+fn could_be_same_patch(files: &[FileDiff], others: &[FileDiff]) -> bool {
+    let agree = |(file, other): (&FileDiff, &FileDiff)| {
+        file.path == other.path && (file.old != other.old || file.new == other.new)
+    };
+    files.len() == others.len() && files.iter().zip(others).all(agree)
 }
 
 impl<'a> Copies<'a> {
@@ -48,6 +77,7 @@ impl<'a> Copies<'a> {
         Self {
             repository,
             twins: Twins::new(repository),
+            has_guessed: false,
             first_with_key: HashMap::default(),
             first_ids: Vec::new(),
             namesakes: HashMap::default(),
@@ -79,14 +109,26 @@ impl<'a> Copies<'a> {
             change_key,
             twins_before: self.twins.before(commit)?,
         };
-        let candidate = Candidate::of(commit);
+        let candidate = Candidate {
+            id: commit.id,
+            is_picked: commit.message.contains(CHERRY_PICK_NOTE),
+            is_recommitted: commit.committed.seconds != commit.authored.seconds,
+            files: self.repository.changed_files(commit, MOST_FILES)?,
+        };
         let others = self.namesakes.entry(group).or_default();
         for other in others.iter_mut() {
-            if candidate.is_recommitted || other.is_recommitted {
+            let verdict = candidate.is_copy_of(other);
+            self.has_guessed |= verdict.is_none();
+            if verdict.unwrap_or(candidate.is_recommitted || other.is_recommitted) {
                 return Ok(Some(std::mem::replace(other, candidate).id));
             }
         }
         others.push(candidate);
         Ok(None)
+    }
+
+    /// Whether some commits had to be told apart by their dates, because the clone lacks their trees.
+    pub fn has_guessed(&self) -> bool {
+        self.has_guessed
     }
 }

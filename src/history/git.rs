@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
 
@@ -25,12 +26,15 @@ pub const CANNOT_RUN: &str = "cannot run `git`; is it installed and on PATH?";
 #[derive(Clone, Default)]
 pub struct Git {
     pub folder: Option<PathBuf>,
+    /// Read once, since every start of git costs a few milliseconds.
+    configuration: OnceLock<String>,
 }
 
 impl Git {
     pub fn at(folder: &Path) -> Self {
         Self {
             folder: Some(folder.to_owned()),
+            configuration: OnceLock::new(),
         }
     }
 
@@ -43,11 +47,38 @@ impl Git {
             }
         }
         // A label belongs to the real commit, and a partial clone must not reach for the network.
+        // Versions of git that do not know the first variable are stopped by the second.
+        command.arg("--no-replace-objects");
+        command.env("GIT_NO_LAZY_FETCH", "1");
+        command.env("GIT_ALLOW_PROTOCOL", "none");
+        command.args(arguments);
         command
-            .arg("--no-replace-objects")
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .args(arguments);
-        command
+    }
+
+    /// The output of `git config --list --show-scope -z`.
+    pub fn configuration(&self) -> Result<&str> {
+        if let Some(listing) = self.configuration.get() {
+            return Ok(listing);
+        }
+        let listing = self.text(["config", "--list", "--show-scope", "-z"])?;
+        Ok(self.configuration.get_or_init(|| listing))
+    }
+
+    /// The value of one of git's own settings, whose `key` is given in lower case.
+    pub(super) fn setting(&self, key: &str) -> Result<Option<&str>> {
+        let found = self.settings()?.rfind(|&(name, _)| name == key);
+        Ok(found.map(|(_, value)| value))
+    }
+
+    /// Whether the repository may lack trees or files, which a remote has promised to send.
+    pub(super) fn is_partial_clone(&self) -> Result<bool> {
+        let is_promise = |key: &str| key.ends_with(".promisor") || key == "extensions.partialclone";
+        Ok(self.settings()?.any(|(key, _)| is_promise(key)))
+    }
+
+    fn settings(&self) -> Result<impl DoubleEndedIterator<Item = (&str, &str)>> {
+        let fields = self.configuration()?.split('\0');
+        Ok(fields.filter_map(|field| field.split_once('\n')))
     }
 
     pub fn text<S: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = S>) -> Result<String> {
@@ -61,12 +92,12 @@ impl Git {
         input: &[u8],
     ) -> Result<String> {
         let mut command = self.command(arguments);
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .context(CANNOT_RUN)?;
+        // Callers tell some of git's errors apart by their English words.
+        command.env("LC_ALL", "C");
+        command.stdin(Stdio::piped());
+        command.stdout(Stdio::piped());
+        command.stderr(Stdio::piped());
+        let mut child = command.spawn().context(CANNOT_RUN)?;
         let stdin = child.stdin.take().filter(|_| !input.is_empty());
         let output = std::thread::scope(|scope| {
             if let Some(mut stdin) = stdin {

@@ -1,19 +1,24 @@
 //! Opening repositories, and selecting and reading their commits.
 
+mod ancestry;
 pub mod authors;
+mod bots;
 mod commit;
 mod copies;
 pub mod dates;
 pub mod folders;
 mod git;
+pub mod mailmap;
 mod merges;
 pub mod message;
 pub mod owners;
 pub mod pattern;
 mod range;
+mod recent;
 pub mod releases;
 pub mod repository;
 mod selection;
+mod source;
 mod stream;
 pub mod trailers;
 mod twins;
@@ -22,6 +27,7 @@ mod walk;
 pub use gix_hash::ObjectId;
 
 pub use authors::Author;
+pub use bots::Bots;
 pub use commit::{BranchCommit, Commit, Date};
 pub use copies::Copies;
 pub use git::Git;

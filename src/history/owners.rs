@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 use foldhash::HashMap;
-use gix_glob::wildmatch;
+use gix_attributes::glob::wildmatch;
 use smallvec::SmallVec;
 
 use super::Repository;

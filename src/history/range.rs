@@ -2,9 +2,20 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::{ObjectId, Range, Repository, Selection, parse_id};
+
+/// This many ids fit on a command line on every system.
+const REVISIONS_AT_ONCE: usize = 400;
+/// Where CI services and common refspecs put pull requests and notes among remote-tracking branches.
+const NOT_REMOTE_BRANCHES: [&str; 5] = [
+    "--exclude=pull/[0-9]*",
+    "--exclude=*/pull/[0-9]*",
+    "--exclude=*/pr/[0-9]*",
+    "--exclude=*/merge-requests/[0-9]*",
+    "--exclude=*/notes/labels",
+];
 
 /// A revision that git does not know, which may be a mistyped subcommand.
 #[derive(Debug)]
@@ -23,7 +34,7 @@ impl fmt::Display for UnknownRevision {
 impl std::error::Error for UnknownRevision {}
 
 impl Selection {
-    /// What the revisions name right now.
+    /// What the revisions name right now. `HEAD` is as it was when the repository was opened.
     pub fn pin(&self, repository: &Repository) -> Result<Range> {
         let mut range = Range {
             first_parent: self.first_parent,
@@ -32,8 +43,9 @@ impl Selection {
         let has_revisions = !self.revisions.is_empty() || self.piped_revisions.is_some();
         if self.all {
             range.tips = branches_and_tags(repository)?;
-        } else if !has_revisions {
-            range.tips.extend(repository.resolve("HEAD"));
+        }
+        if self.all || !has_revisions {
+            range.tips.extend(repository.head);
         }
         if !has_revisions && range.tips.is_empty() {
             bail!(
@@ -42,32 +54,47 @@ impl Selection {
             );
         }
         let piped = self.piped_revisions.iter().flatten();
-        for revision in self.revisions.iter().chain(piped) {
-            add_revision(&mut range, repository, revision)?;
+        let revisions: Vec<&str> = self
+            .revisions
+            .iter()
+            .chain(piped)
+            .map(String::as_str)
+            .collect();
+        for some in revisions.chunks(REVISIONS_AT_ONCE) {
+            add_revisions(&mut range, repository, some)?;
         }
         Ok(range)
     }
 }
 
+/// Remote-tracking branches count, because most of a fresh clone's branches exist only as those.
 fn branches_and_tags(repository: &Repository) -> Result<Vec<ObjectId>> {
-    let everything = "rev-list --no-walk --exclude=refs/notes/* --exclude=refs/stash --all";
-    let listing = repository.git.text(everything.split(' '))?;
+    let mut arguments = vec!["rev-list", "--no-walk", "--branches"];
+    arguments.extend(NOT_REMOTE_BRANCHES);
+    arguments.extend(["--remotes", "--tags"]);
+    let listing = repository.git.text(arguments)?;
     Ok(listing.lines().filter_map(parse_id).collect())
 }
 
-fn add_revision(range: &mut Range, repository: &Repository, revision: &str) -> Result<()> {
-    let unknown = || UnknownRevision(revision.to_owned());
-    let expand = [
-        "rev-parse",
-        "--revs-only",
-        "--end-of-options",
-        revision,
-        "--",
-    ];
-    let expanded = repository.git.text(expand).map_err(|_| unknown())?;
+fn add_revisions(range: &mut Range, repository: &Repository, revisions: &[&str]) -> Result<()> {
+    let mut arguments = vec!["rev-parse", "--revs-only", "--end-of-options"];
+    arguments.extend(revisions);
+    arguments.push("--");
+    let expanded = repository.git.text(arguments).map_err(explain_failure)?;
     for end in expanded.lines() {
-        let id = parse_id(end.trim_start_matches('^')).with_context(unknown)?;
-        let commit = repository.peel(id).ok_or_else(unknown)?;
+        let hex = end.trim_start_matches('^');
+        let id = parse_id(hex).ok_or_else(|| UnknownRevision(hex.to_owned()))?;
+        let Some(commit) = repository.peel_to_commit(id)? else {
+            let is_typed = revisions.iter().any(|revision| revision.contains(hex));
+            if is_typed {
+                bail!(UnknownRevision(hex.to_owned()));
+            }
+            bail!(
+                "a revision names {id}, which is no commit or is missing from {}; \
+                 `git cat-file -t {id}` says which",
+                repository.name
+            );
+        };
         if end.starts_with('^') {
             range.hidden.push(commit);
         } else {
@@ -75,4 +102,16 @@ fn add_revision(range: &mut Range, repository: &Repository, revision: &str) -> R
         }
     }
     Ok(())
+}
+
+/// A revision is unknown only if that is all that git has to say. Otherwise it names the cause.
+fn explain_failure(error: anyhow::Error) -> anyhow::Error {
+    let message = error.to_string();
+    match message
+        .strip_prefix("bad revision '")
+        .and_then(|rest| rest.strip_suffix('\''))
+    {
+        Some(revision) => UnknownRevision(revision.to_owned()).into(),
+        None => error.context("cannot read the revisions"),
+    }
 }

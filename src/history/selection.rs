@@ -4,11 +4,10 @@ use std::ffi::OsString;
 use std::fmt;
 use std::str::FromStr;
 
-use regex::Regex;
 use serde::Serialize;
 
 use super::dates::Bound;
-use super::{Author, Commit, Date, Pattern};
+use super::{Author, Bots, Commit, Date, Pattern};
 use crate::fraction::Fraction;
 
 #[derive(Clone, Copy)]
@@ -89,7 +88,7 @@ pub struct Selection {
     pub invert_grep: bool,
     pub max_count: Option<usize>,
     pub sample: Option<Sample>,
-    pub bots: Option<Regex>,
+    pub bots: Bots,
 }
 
 /// A selection as data, for a report to state.

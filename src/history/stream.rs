@@ -1,18 +1,13 @@
 //! Reads a selection's commits, and passes those that its filters and its sample keep to a visitor.
 
-use std::cmp::Reverse;
-use std::ffi::OsString;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};
 
 use anyhow::Result;
-use foldhash::HashSet;
 
 use super::authors::Authors;
-use super::{
-    Author, Branches, Commit, DateKind, ObjectId, Range, Repository, Sample, Selection, parse_id,
-};
+use super::{Author, Branches, Commit, DateKind, Range, Repository, Sample, Selection, mailmap};
 use crate::draw::{Draws, Lowest};
 
 /// Commits cross from the reading thread this many at a time.
@@ -53,7 +48,7 @@ impl Credits<'_> {
                 member.date = member.authored;
             }
         }
-        Ok(self.authors.credit(commit))
+        self.authors.credit(commit)
     }
 }
 
@@ -77,9 +72,12 @@ impl Selection {
         repository: &Repository,
         mut visit: impl FnMut(&Commit, &Author) -> Result<ControlFlow<()>>,
     ) -> Result<Coverage> {
+        if self.filters_authors() {
+            mailmap::require(repository)?;
+        }
         let mut credits = Credits {
             branches: Branches::new(repository),
-            authors: Authors::new(&repository.git, self.bots.as_ref())?,
+            authors: Authors::new(repository, &self.bots)?,
             date: self.date,
         };
         let highest_draw = self.highest_draw(range, repository, &mut credits)?;
@@ -174,11 +172,6 @@ impl Selection {
         Ok(coverage)
     }
 
-    /// As in git, `--no-walk` has no effect on a range.
-    fn lists_commits(&self, range: &Range) -> bool {
-        self.no_walk && range.hidden.is_empty()
-    }
-
     /// Whether the selection would go on behind this commit, if the clone had its parents.
     fn is_cut_off_at(&self, commit: &Commit, range: &Range) -> bool {
         commit.is_cut_off && !self.is_too_old(commit) && !self.lists_commits(range)
@@ -218,46 +211,6 @@ impl Selection {
             let _ = sender.send(Err(error));
         }
     }
-
-    /// Reads the commits of the range that touch the paths.
-    fn read_commits(
-        &self,
-        range: &Range,
-        repository: &Repository,
-        mut visit: impl FnMut(Commit) -> Result<ControlFlow<()>>,
-    ) -> Result<()> {
-        let ids = if !self.paths.is_empty() {
-            self.ids_touching_paths(range, repository)?
-        } else if self.lists_commits(range) {
-            newest_first(&range.tips, repository)?
-        } else {
-            return range.walk(|id| repository.read(id), visit);
-        };
-        for id in ids {
-            if visit(repository.read(id)?)?.is_break() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Pathspecs and history simplification are git's alone.
-    fn ids_touching_paths(&self, range: &Range, repository: &Repository) -> Result<Vec<ObjectId>> {
-        let mut arguments: Vec<OsString> = vec!["rev-list".into(), "--stdin".into()];
-        if range.first_parent {
-            arguments.push("--first-parent".into());
-        }
-        if self.lists_commits(range) {
-            arguments.push("--no-walk".into());
-        }
-        arguments.push("--".into());
-        arguments.extend(self.paths.iter().cloned());
-        let mut ends = String::new();
-        ends.extend(range.tips.iter().map(|id| format!("{id}\n")));
-        ends.extend(range.hidden.iter().map(|id| format!("^{id}\n")));
-        let listing = repository.git.text_for_input(arguments, ends.as_bytes())?;
-        Ok(listing.lines().filter_map(parse_id).collect())
-    }
 }
 
 /// A commit that passed the filters.
@@ -265,16 +218,4 @@ struct Found<'a> {
     commit: &'a mut Commit,
     /// Finding a merge's author is slow, so it waits for the sample unless a filter needed it.
     author: Option<Arc<Author>>,
-}
-
-fn newest_first(ids: &[ObjectId], repository: &Repository) -> Result<Vec<ObjectId>> {
-    let mut seen = HashSet::default();
-    let mut dated = Vec::new();
-    for &id in ids {
-        if seen.insert(id) {
-            dated.push((repository.read(id)?.committed.seconds, id));
-        }
-    }
-    dated.sort_by_key(|&(seconds, _)| Reverse(seconds));
-    Ok(dated.into_iter().map(|(_, id)| id).collect())
 }

@@ -8,15 +8,11 @@ use foldhash::HashMap;
 
 use super::{Commit, ObjectId, Repository};
 
-/// Stores of format 1 counted twins among this many ancestors at most.
-const FORMAT_1_ANCESTORS: usize = 64;
-
 /// What counting twins needs to know of a commit.
 #[derive(Clone, Copy)]
 struct Ancestor {
     author_seconds: i64,
     change_key: i64,
-    key_with_trailers: i64,
     parent: Option<ObjectId>,
 }
 
@@ -63,23 +59,6 @@ impl<'a> Twins<'a> {
         Ok(count)
     }
 
-    /// The count that a store of format 1 holds beside [`Commit::key_with_trailers`].
-    pub fn before_with_trailers(&mut self, commit: &Commit) -> Result<u32> {
-        let key = commit.key_with_trailers();
-        let mut count = 0;
-        let mut next = commit.parents.first().copied();
-        for _ in 0..FORMAT_1_ANCESTORS {
-            let Some(id) = next else { break };
-            let ancestor = self.ancestor(id)?;
-            if ancestor.author_seconds != commit.authored.seconds {
-                break;
-            }
-            count += u32::from(ancestor.key_with_trailers == key);
-            next = ancestor.parent;
-        }
-        Ok(count)
-    }
-
     fn ancestor(&mut self, id: ObjectId) -> Result<Ancestor> {
         if let Some(ancestor) = self.ancestors.get(&id) {
             return Ok(*ancestor);
@@ -88,7 +67,6 @@ impl<'a> Twins<'a> {
         let ancestor = Ancestor {
             author_seconds: commit.authored.seconds,
             change_key: commit.change_key(),
-            key_with_trailers: commit.key_with_trailers(),
             parent: commit.parents.first().copied(),
         };
         self.ancestors.insert(id, ancestor);

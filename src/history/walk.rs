@@ -152,7 +152,8 @@ impl Range {
         Ok(kept)
     }
 
-    fn followed<'a>(&self, commit: &'a Commit) -> &'a [ObjectId] {
+    /// The parents that a walk goes on to.
+    pub(super) fn followed<'a>(&self, commit: &'a Commit) -> &'a [ObjectId] {
         if self.first_parent && commit.is_merge() {
             &commit.parents[..1]
         } else {

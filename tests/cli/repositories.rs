@@ -216,3 +216,24 @@ fn the_mailmap_joins_one_persons_addresses() {
     let groups = &repo.run("report --by author --format json").json()["groups"];
     assert!(groups[0]["name"] == "Author 1" && groups[0]["commits"] == 2.0);
 }
+
+#[test]
+fn a_damaged_repository_is_not_taken_for_an_empty_one() {
+    let repo = with_files();
+    let parent = repo.git("rev-parse HEAD~");
+    repo.git("branch old HEAD~");
+    let object = repo
+        .path
+        .join(".git/objects")
+        .join(&parent[..2])
+        .join(&parent[2..]);
+    std::fs::remove_file(&object).unwrap();
+    repo.write(".git/refs/heads/broken", "nonsense\n");
+    for line in ["", "old", "HEAD~2", "broken", "--all"] {
+        let error = repo.error(line);
+        assert_lacks(&error, "unknown revision");
+        assert_lacks(&error, "no commits");
+    }
+    repo.write(".git/refs/heads/main", "nonsense\n");
+    assert_lacks(&repo.error(""), "no commits");
+}

@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
+use git_label_commits::history::trailers;
+
 use crate::support::*;
 
 /// A seeded tangle of branches and merges, with skewed clocks, a few files and two authors.
 fn tangle() -> Repo {
-    let (mut random, mut stream) = (fastrand::Rng::with_seed(3), String::new());
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut stream = String::new();
     for number in 1..=120_usize {
         let who = format!(
             "Author {0} <{0}@example.com> {1} +0000",
@@ -54,18 +57,19 @@ fn selections_match_git_rev_list() {
         "HEAD^@",
         "--all",
         "-n 7 HEAD",
-        "--author 'Author 1' HEAD",
-        "--author '2@ex.*com' HEAD",
         "--since 2020-10-10T12:00:00Z HEAD",
         "--until 2020-10-10T12:00:00Z HEAD",
         "--since 2020-10-20T00:00:00Z v1..HEAD",
         "HEAD -- a",
         "v1..HEAD -- a b/file",
-        "--all -n 9 --author 'Author 2' -- c",
+        "--all -n 9 -- c",
+        "--since 2020-10-10T12:00:00Z HEAD -- a",
     ] {
         for (ours, gits) in [("", "--no-merges"), ("--first-parent", "--first-parent")] {
             repo.run(&format!("{ours} {line}"));
-            let expected = repo.git(&format!("rev-list {gits} {line}"));
+            // Git's own `--since` stops at a commit from a wrong clock.
+            let gits_line = line.replace("--since ", "--since-as-filter=");
+            let expected = repo.git(&format!("rev-list {gits} {gits_line}"));
             assert_eq!(
                 repo.column("commit", &format!("{ours} {line}")),
                 expected.lines().collect::<Vec<_>>(),
@@ -73,11 +77,142 @@ fn selections_match_git_rev_list() {
             );
         }
     }
-    assert!(
-        repo.column("author", "--exclude-author 'Author 1'")
-            .iter()
-            .all(|author| author == "Author 2")
+    for line in [
+        "--author 'Author 1'",
+        "--author '2@ex.*com'",
+        "-i --author AUTHOR.2 -n 9",
+    ] {
+        assert_selects_like_git(&repo, line, "--no-merges HEAD");
+    }
+    let others = repo.column("commit", "--exclude-author 'Author 1'");
+    assert_eq!(others, repo.column("commit", "--author 'Author 2'"));
+}
+
+#[track_caller]
+fn assert_selects_like_git(repo: &Repo, line: &str, only_for_git: &str) {
+    repo.run(line);
+    let expected = repo.git(&format!("rev-list {only_for_git} {line}"));
+    let expected: Vec<&str> = expected.lines().collect();
+    assert_eq!(repo.column("commit", line), expected, "{line}");
+}
+
+#[test]
+fn grep_matches_as_in_git() {
+    let messages = [
+        "chore(release): 1.2.0",
+        "Bump version to 1.3",
+        "Fix a+b [skip ci]\n\nbump later\nSigned-off-by: A",
+        "Add *stars*, $5 and a^b",
+        "Fix\nthe release",
+        "--force is gone\\",
+    ];
+    let repo = Repo::new(&messages.map(Change::new));
+    let patterns = r"^bump|chore(release)|a+b|o\+re|[0-9]\{1,\}\.3$|\[skip ci\]|*stars|$5|a^b|Fix.the|\<to\>|[[:digit:]]\.|[]\]|^\(Add\|Bump\)|--force|Signed|";
+    for pattern in patterns.replace(r"\|", "\0").split('|') {
+        let pattern = pattern.replace('\0', r"\|");
+        assert_selects_like_git(&repo, &format!("--grep '{pattern}'"), "HEAD");
+    }
+    for line in [
+        "-i --grep ^bump",
+        "-E --grep '^(chore|Bump)|a\\+b'",
+        "-F --grep '[skip ci]'",
+        "--grep Fix --grep release",
+        "--grep Fix --grep release --all-match",
+        "--grep Fix --grep release --invert-grep",
+        "--grep Fix --grep release --invert-grep --all-match",
+        "--grep Fix --invert-grep --author Author -n 2",
+        "--invert-grep",
+    ] {
+        assert_selects_like_git(&repo, line, "HEAD");
+    }
+    assert_has(
+        &repo.attempt("--grep '['").exits(2).stderr,
+        "the pattern '['",
     );
+}
+
+#[test]
+fn listed_commits_are_selected_exactly() {
+    let repo = tangle();
+    let merge = repo.git("rev-list --merges -n 1 main");
+    for line in [&format!("v1 {merge} side v1"), "", "main~3 main -- a"] {
+        let default = if line.is_empty() { "HEAD" } else { "" };
+        assert_selects_like_git(&repo, &format!("--no-walk {line}"), default);
+    }
+    assert_selects_like_git(&repo, "--no-walk v1..main", "--no-merges");
+
+    let listed = repo.git("rev-list --all --abbrev-commit");
+    let piped = |line: &str, input: &str| {
+        repo.try_git(
+            &format!("label-commits --json --stdin {line}"),
+            input.as_bytes(),
+        )
+    };
+    let count = |line: &str, input: &str| piped(line, input).exits(0).json()["commits"].clone();
+    let many_times = format!("{listed}\r\n").repeat(20);
+    assert_eq!(count("--no-walk", &many_times), listed.lines().count());
+    assert_eq!(count("--no-walk", ""), 0);
+    assert_eq!(count("", "main\n^v1\n"), repo.rows("v1..main").len());
+    assert_has(
+        &piped("", "main\nnonsense\n").exits(1).stderr,
+        "unknown revision 'nonsense'",
+    );
+}
+
+#[test]
+fn a_merges_text_does_not_depend_on_what_else_is_selected() {
+    let repo = tangle();
+    let server = Server::new(|request| request.answer_all(NEW));
+    repo.ask(&server, "--first-parent --all --agreement 1");
+    let together: HashSet<String> = server.asked().into_iter().collect();
+    repo.forget();
+    for merge in repo.git("rev-list --first-parent --merges --all").lines() {
+        repo.ask(&server, &format!("--no-walk {merge} --agreement 1"));
+        let alone = server.asked().pop().unwrap();
+        assert!(alone.contains("\n* Change") || !alone.contains('\n'));
+        assert!(together.contains(&alone), "{alone}");
+    }
+}
+
+#[test]
+fn trailers_are_read_as_git_shortlog_reads_them() {
+    for message in [
+        "X\n\nKey: a\nkey : b\nKey: a\nOther: c",
+        "X\n\nKey: folded\n  over lines",
+        "X\n\nKey: not last\n\nProse.",
+        "X\n\nProse.\nKey: among prose",
+        "X\n\nProse.\nKey: beside a sign-off\nSigned-off-by: A",
+        "X\n\n1\n2\n3\n4\n5\n6\n7\nKey: too few\nSigned-off-by: A",
+        "X\n\nKey: picked\n(cherry picked from commit 12)",
+        "X\n\nKey: before a comment\n\n# Comment",
+        "X\n\nKey: before conflicts\n\nConflicts:\n\tfile",
+        "X\r\n\r\nKey: with returns\r\nKey-2: other",
+        "X\n\nKey: above a rule\n\n---\n\nKey: below a rule",
+        "Key: subject\nKey: first paragraph",
+    ] {
+        let repo = Repo::new(&[Change::new(message)]);
+        let groups = repo.git("shortlog -se --group=trailer:key HEAD");
+        let expected: Vec<&str> = groups
+            .lines()
+            .flat_map(|line| line.split('\t').nth(1))
+            .collect();
+        assert_eq!(trailers::values(message, "KEY"), expected, "{message}");
+    }
+}
+
+#[test]
+fn a_branch_is_not_taken_for_a_repository_of_that_name() {
+    let sandbox = Sandbox::new();
+    sandbox.repo("app", &history(2, 1));
+    sandbox.repo("main", &history(5, 2));
+    sandbox.repo("web", &history(9, 3));
+    let top = sandbox.folder(".");
+    let commits = |line: &str| top.run(&format!("--json {line}")).json()["commits"].clone();
+    assert_eq!(commits("--repo app main"), 2);
+    assert_eq!(commits("--repo app web main"), 11);
+    assert_eq!(commits("--repo app --repo main"), 7);
+    // This is what a shell makes of `--repo *`.
+    assert_eq!(commits("--repo app main web"), 16);
 }
 
 #[test]
@@ -113,19 +248,15 @@ fn a_sample_is_repeatable_and_survives_growth() {
     repo.add(&changes[2000..]);
     repo.run("");
     assert!(repo.column("commit", "--sample 10%").ends_with(&sample));
-    let (small, large): (HashSet<_>, HashSet<_>) = (
-        repo.column("commit", "--sample 50").into_iter().collect(),
-        repo.column("commit", "--sample 500").into_iter().collect(),
-    );
+    let small: HashSet<_> = repo.column("commit", "--sample 50").into_iter().collect();
+    let large: HashSet<_> = repo.column("commit", "--sample 500").into_iter().collect();
     assert!(small.len() == 50 && large.len() == 500 && small.is_subset(&large));
 }
 
 #[test]
 fn a_merge_is_known_by_its_parents_and_stands_for_its_branch() {
-    let (repo, server) = (
-        Repo::new(&[Change::new("Merge the two lists")]),
-        Server::new(|request| request.answer_all(NEW)),
-    );
+    let repo = Repo::new(&[Change::new("Merge the two lists")]);
+    let server = Server::new(|request| request.answer_all(NEW));
     repo.git("switch -qc topic");
     repo.commit("Add export", &[]);
     repo.commit("fixup! Add export", &[]);
@@ -145,10 +276,8 @@ fn a_merge_is_known_by_its_parents_and_stands_for_its_branch() {
 
 #[test]
 fn a_squash_is_one_commit_and_is_sent_without_its_authors() {
-    let (repo, server) = (
-        Repo::new(&history(1, 1)),
-        Server::new(|request| request.answer_all(NEW)),
-    );
+    let repo = Repo::new(&history(1, 1));
+    let server = Server::new(|request| request.answer_all(NEW));
     repo.git("switch -qc topic");
     repo.commit("feat: add export", &["a"]);
     repo.commit("chore: bump x\n\nsome-key:\n- item", &["b"]);

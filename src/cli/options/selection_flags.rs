@@ -10,12 +10,12 @@ use regex::Regex;
 
 use crate::cli::options::scope::Scope;
 use crate::cli::options::settings::Settings;
+use crate::cli::output::terminal;
 use crate::cli::workspace::Workspace;
 use crate::cli::wrong_usage;
-use crate::history::authors::DEFAULT_BOTS;
 use crate::history::dates::{Bound, Edge};
 use crate::history::pattern::{PatternOptions, Syntax};
-use crate::history::{DateKind, Pattern, Sample, Selection};
+use crate::history::{Bots, DateKind, Pattern, Sample, Selection, mailmap};
 
 #[derive(Args)]
 pub struct SelectionFlags {
@@ -34,7 +34,7 @@ pub struct SelectionFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Selection")]
 struct Filters {
-    /// Every branch and tag
+    /// Every branch, local or remote, every tag, and HEAD
     #[arg(long)]
     all: bool,
     /// Also read revisions from standard input, one a line
@@ -104,7 +104,7 @@ fn date_kinds() -> impl TypedValueParser<Value = DateKind> {
 
 impl SelectionFlags {
     pub fn open(mut self) -> Result<Workspace> {
-        self.scope.take_globbed(&mut self.revisions, false);
+        self.scope.take_globbed_from_revisions(&mut self.revisions);
         let mut workspace = Workspace::open(&self.scope)?;
         let settings = &workspace.settings;
         let mut selection = self.filters.selection(settings)?;
@@ -114,6 +114,10 @@ impl SelectionFlags {
             read_standard_input(&mut selection)?;
         }
         workspace.job.include_bots = settings.switch("include-bots", self.filters.include_bots)?;
+        // A filter on authors is refused without the mailmap, which says the same.
+        if !selection.filters_authors() {
+            note_missing_mailmaps(&workspace)?;
+        }
         workspace.job.selection = selection;
         Ok(workspace)
     }
@@ -136,8 +140,8 @@ impl Filters {
             excluded_authors.extend(configured.into_iter().map(str::to_owned));
         }
         let bots = match settings.chosen("bots", self.bots.clone())? {
-            Some(bots) => bots,
-            None => Regex::new(DEFAULT_BOTS)?,
+            Some(pattern) => Bots::Matching(pattern),
+            None => Bots::BuiltIn,
         };
         Ok(Selection {
             all: self.all,
@@ -153,7 +157,7 @@ impl Filters {
             invert_grep: self.invert_grep,
             max_count: self.max_count,
             sample: settings.chosen("sample", self.sample)?,
-            bots: Some(bots),
+            bots,
             ..Selection::default()
         })
     }
@@ -177,6 +181,22 @@ impl Filters {
         let patterns: Result<_> = typed.iter().map(|text| compile(text, options)).collect();
         patterns.or_else(|error| wrong_usage(error.to_string()))
     }
+}
+
+fn note_missing_mailmaps(workspace: &Workspace) -> Result<()> {
+    let mut explanations = Vec::new();
+    for project in &workspace.job.projects {
+        explanations.extend(mailmap::missing(&project.repository)?);
+    }
+    match &explanations[..] {
+        [] => {}
+        [only] => terminal::note(&format!("{only}.")),
+        [first, others @ ..] => terminal::note(&format!(
+            "{first}. The same goes for {} more of the repositories.",
+            others.len()
+        )),
+    }
+    Ok(())
 }
 
 fn bound(text: Option<&str>, edge: Edge) -> Result<Option<Bound>> {
