@@ -1,6 +1,6 @@
 //! The commands. Each one's own flags are in its file.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use clap::error::ContextKind;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -83,11 +83,7 @@ impl Arguments {
     pub fn read() -> Result<Self, String> {
         let mut words: Vec<OsString> = std::env::args_os().collect();
         for word in words.iter_mut().take_while(|word| *word != "--") {
-            // Git reads -3 as -n 3.
-            if let Some(count) = word
-                .to_str()
-                .and_then(|word| word.strip_prefix('-')?.parse::<usize>().ok())
-            {
+            if let Some(count) = bare_count(word) {
                 *word = format!("-n{count}").into();
             }
         }
@@ -95,11 +91,18 @@ impl Arguments {
             if !error.use_stderr() {
                 error.exit();
             }
-            // Clap's tip to put a word after -- would make it a path, and git turns --help into `man`.
+            // Clap's tip to put a word after -- would make it a path.
             error.remove(ContextKind::Suggested);
+            // Git turns --help into a call of `man`, which fails if the pages are not installed.
             error.to_string().replace("try '--help'", "try '-h'")
         })
     }
+}
+
+/// The number in a word such as `-3`, which git reads as `-n 3`.
+fn bare_count(word: &OsStr) -> Option<usize> {
+    let digits = word.to_str()?.strip_prefix('-')?;
+    digits.parse().ok()
 }
 
 /// What to tell a user whose "revision" was probably meant as a command.
@@ -107,25 +110,20 @@ pub fn mistyped_command(word: &str) -> Option<String> {
     if word == "version" {
         return Some("did you mean `git label-commits --version`?".to_owned());
     }
+    let lowercase = word.to_lowercase();
+    let edits_to = |name: &str| strsim::damerau_levenshtein(&lowercase, name);
     let program = Arguments::command();
-    let names = program
-        .get_subcommands()
-        .filter(|command| !command.is_hide_set())
-        .map(clap::Command::get_name);
-    let (distance, name) = names
-        .map(|name| {
-            (
-                strsim::damerau_levenshtein(&word.to_lowercase(), name),
-                name,
-            )
-        })
-        .min()?;
+    let commands = program.get_subcommands();
+    let visible = commands.filter(|command| !command.is_hide_set());
+    let names = visible.map(clap::Command::get_name);
+    let name = names.min_by_key(|&name| (edits_to(name), name))?;
     if word == name {
         return Some(format!(
             "the command goes before any flag or revision: `git label-commits {name} ...`"
         ));
     }
-    (distance <= name.len().div_ceil(4)).then(|| {
+    let is_near = edits_to(name) <= name.len().div_ceil(4);
+    is_near.then(|| {
         format!("'{word}' is not a command or a revision; did you mean `git label-commits {name}`?")
     })
 }

@@ -19,6 +19,7 @@ use commands::{
 };
 use output::terminal;
 
+// The exit statuses. The last is the one that shells give for Ctrl-C.
 const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;
 const UNSETTLED: u8 = 3;
@@ -48,8 +49,8 @@ pub fn main() -> ExitCode {
             return WRONG_USAGE.into();
         }
     };
-    run(arguments.command.unwrap_or(Command::Label(arguments.label)))
-        .unwrap_or_else(|error| fail(&error))
+    let command = arguments.command.unwrap_or(Command::Label(arguments.label));
+    run(command).unwrap_or_else(|error| fail(&error))
 }
 
 fn run(command: Command) -> Result<ExitCode> {
@@ -73,48 +74,45 @@ fn run(command: Command) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Prints the error, and returns the exit status for it.
 fn fail(error: &anyhow::Error) -> ExitCode {
     if error.chain().any(is_closed_pipe) {
         return ExitCode::SUCCESS;
     }
-    // SQLite's errors repeat themselves as their own cause.
-    let is_sqlite = |cause: &(dyn std::error::Error + 'static)| cause.is::<rusqlite::Error>();
-    let depth = error
-        .chain()
-        .position(is_sqlite)
-        .map_or(usize::MAX, |place| place + 1);
-    let mut message = error
-        .chain()
-        .take(depth)
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(": ");
-    let mut status = if error.is::<WrongUsage>() {
-        WRONG_USAGE
-    } else {
-        FAILED
-    };
-    if let Some(advice) = error.downcast_ref().and_then(crate::store::advice) {
-        message = format!("{message}\n{advice}");
-    }
-    if let Some(correction) = error
-        .downcast_ref()
-        .and_then(|UnknownRevision(word)| arguments::mistyped_command(word))
+    if let Some(UnknownRevision(word)) = error.downcast_ref()
+        && let Some(suggestion) = arguments::mistyped_command(word)
     {
-        (message, status) = (correction, WRONG_USAGE);
+        terminal::note(&format!("error: {suggestion}"));
+        return WRONG_USAGE.into();
     }
-    terminal::note(&format!("error: {message}"));
-    status.into()
+    terminal::note(&format!("error: {}", with_causes(error)));
+    if let Some(advice) = error.downcast_ref().and_then(crate::store::advice) {
+        terminal::note(advice);
+    }
+    if error.is::<WrongUsage>() {
+        WRONG_USAGE.into()
+    } else {
+        FAILED.into()
+    }
 }
 
-/// A reader such as `head` has seen enough.
+fn with_causes(error: &anyhow::Error) -> String {
+    let mut messages = Vec::new();
+    for cause in error.chain() {
+        messages.push(cause.to_string());
+        // SQLite's errors repeat themselves as their own cause.
+        if cause.is::<rusqlite::Error>() {
+            break;
+        }
+    }
+    messages.join(": ")
+}
+
+/// Whether a reader such as `head` has seen enough, which is no failure of ours.
 fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
-    let from_csv = || match cause.downcast_ref::<csv::Error>()?.kind() {
-        csv::ErrorKind::Io(error) => Some(error),
-        _ => None,
+    let io_error = match cause.downcast_ref().map(csv::Error::kind) {
+        Some(csv::ErrorKind::Io(error)) => Some(error),
+        _ => cause.downcast_ref::<std::io::Error>(),
     };
-    cause
-        .downcast_ref::<std::io::Error>()
-        .or_else(from_csv)
-        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    io_error.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }
