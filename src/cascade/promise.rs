@@ -82,3 +82,20 @@ impl Promise {
         ))
     }
 }
+
+#[test]
+fn a_released_promise_is_reopened_only_for_a_recall_that_the_user_chose() {
+    let parse = |json: &str| serde_json::from_str::<Promise>(json).unwrap();
+    let released = parse(r#"{"agreement":0.97,"confidence":0.95}"#);
+    let with_none = parse(r#"{"agreement":0.97,"confidence":0.95,"recall":0}"#);
+    let by_default = parse(r#"{"agreement":0.97,"confidence":0.95,"recall":0.8}"#);
+    let chosen = |promise| Promise {
+        is_recall_chosen: true,
+        ..promise
+    };
+    assert!(released.covers(by_default));
+    assert!(released.covers(chosen(with_none)));
+    assert!(!released.covers(chosen(by_default)));
+    assert!(!with_none.covers(by_default));
+    assert!(by_default.covers(chosen(by_default)));
+}
