@@ -32,13 +32,11 @@ pub fn values(message: &str, key: &str) -> Vec<String> {
 }
 
 /// The last paragraph, if git takes it for trailers: either it holds nothing else, or at least a
-/// quarter of it is trailers and git itself wrote one of them.
+/// quarter of it is trailers and git itself wrote one of them. For `git shortlog`, unlike
+/// `git interpret-trailers`, that may be the first paragraph too.
 fn closing_block(message: &str) -> &str {
     let message = without_closing_comments(message.trim_ascii_start());
     let start = last_paragraph_start(message);
-    if start == 0 {
-        return "";
-    }
     let mut trailers = 0;
     let mut others = 0;
     let mut has_gits_own = false;

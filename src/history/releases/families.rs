@@ -59,7 +59,11 @@ pub fn group(tags: &[Tag]) -> Vec<Family> {
 fn not_releases(family: &[Release]) -> HashSet<String> {
     let mut finals: HashMap<&[u64], &Tag> = HashMap::default();
     for release in family.iter().filter(|it| it.name.stage == Stage::Final) {
-        finals.insert(&release.name.version, &release.tag);
+        // Of `1.2` and `1.2.post1`, the older one is the release that other tags are compared with.
+        let oldest = finals.entry(&release.name.version).or_insert(&release.tag);
+        if release.tag.seconds < oldest.seconds {
+            *oldest = &release.tag;
+        }
     }
     let usual_suffix = usual_suffix(family, finals.len());
     let mut rejected = HashSet::default();
