@@ -138,7 +138,7 @@ impl Assignment<'_> {
         let has_sign = self.sign.is_some();
         match self.holds {
             Holds::Password if has_sign => is_unusual || self.is_surely_a_literal(),
-            Holds::Password => is_unusual && !self.value.bytes().all(|byte| byte.is_ascii_digit()),
+            Holds::Password => is_unusual && values::has_letter(self.value),
             Holds::Token if has_sign => {
                 let is_long =
                     self.value.len() >= 2 * SHORTEST_PASSWORD && !self.value.contains(' ');
@@ -157,13 +157,14 @@ impl Assignment<'_> {
                 .to_lowercase()
                 .ends_with(&self.value.to_lowercase());
         let is_code = !self.is_quoted && !self.is_shell_variable() && values::is_code(self.value);
-        repeats_name || is_code || values::is_placeholder(self.value)
+        let is_working_folder = self.name.ends_with("PWD") && self.value.starts_with('/');
+        repeats_name || is_code || is_working_folder || values::is_placeholder(self.value)
     }
 
-    /// As in `DB_PASSWORD=open_sesame`. A shell's own `PWD` is a folder.
+    /// As in `DB_PASSWORD=open_sesame`.
     fn is_shell_variable(&self) -> bool {
         let is_capitals = !self.name.contains(char::is_lowercase);
-        is_capitals && self.sign == Some("=") && self.name != "PWD"
+        is_capitals && self.sign == Some("=")
     }
 
     /// Whether the form rules out a sentence such as "fix password: reset flow".

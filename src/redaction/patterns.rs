@@ -31,14 +31,14 @@ const RULES: [Rule; 10] = [
     },
     // A URL's user and password. The password may hold an `@`, or a `/` if it is no port number.
     Rule {
-        keywords: &["://"],
+        keywords: &["@"],
         pattern: r#"(?x) ://
             ( [^\s/:"'<>]* : (?: [^\s/"<>]+ | [0-9]* [^\s/@"<>0-9] [^\s@"<>]* ) ) @ [A-Za-z0-9\[$%{]"#,
         accepts: has_real_password,
     },
     // A token in place of a URL's user.
     Rule {
-        keywords: &["://"],
+        keywords: &["@"],
         pattern: r"://([A-Za-z0-9_.~%+=-]{12,}):?@",
         accepts: values::has_generated_run,
     },
@@ -89,7 +89,7 @@ const RULES: [Rule; 10] = [
         pattern: r#"(?x)
             (?: (?: mysql | mariadb ) .*? \x20-p
               | (?: sshpass | docker\x20login | mongo ) (?: \x20.*? | [a-z]+\x20.*? )?? \x20-p \x20?
-              | redis-cli .*? \x20-a \x20 )
+              | redis-cli (?: \x20-\S+ (?: \x20\S+ )? )*? \x20-a \x20 )
             ["']? ( [^\s"'`]{4,} )"#,
         accepts: is_real,
     },
@@ -156,11 +156,12 @@ fn has_real_password(credentials: &str) -> bool {
     let is_numbers = credentials
         .split(':')
         .all(|part| part.parse::<u32>().is_ok());
-    is_real(password) && !is_example && !is_numbers
+    let is_url = password.starts_with("//");
+    is_real(password) && !is_url && !is_example && !is_numbers
 }
 
 fn is_header_secret(value: &str) -> bool {
     let capitals = value.bytes().filter(u8::is_ascii_uppercase).count();
-    let is_mixed_case = capitals >= 3 && value.contains(char::is_lowercase);
+    let is_mixed_case = capitals >= 3 && value.contains(char::is_lowercase) && !value.contains('-');
     is_real(value) && (values::is_unlike_a_word(value) || is_mixed_case || value.ends_with('='))
 }

@@ -150,6 +150,10 @@ fn ordinary_text_is_unchanged() {
             "integrity sha512-q7Zr2LmX9vTb4NcK8wYd1HsF6gPj3AeU==",
             "Accept files that start with -----BEGIN PRIVATE KEY----- as well",
             "--- PASS: TestParse2 (0.01s) in PWD=/home/build",
+            "Call FindMinPrepLogUsedByEachMemTable() once",
+            "Send Proxy-Authorization, WWW-Authenticate and the like",
+            "Add a login to redis-cli with the -a switch",
+            "Run check -u https://example.com and set fastcgi_pass 127.0.0.1;",
             "docker run -u 1000:1000 -p 8080:80",
         ],
     );

@@ -35,7 +35,7 @@ const SHORTEST_TOKEN: usize = 16;
 /// Without a prefix, a shorter run is more likely to be the id of something.
 const SHORTEST_UNMARKED_TOKEN: usize = 32;
 /// Digests look as random as keys, but lock files and fingerprints say what they are.
-const DIGEST_NAMES: &[&str] = &["sha1-", "sha256", "sha384", "sha512", "h1:", "base64,"];
+const DIGEST_NAMES: &[&str] = &["sha1", "sha256", "sha384", "sha512", "h1:", "base64,"];
 
 static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let prefixes = DISTINCT_PREFIXES

@@ -60,7 +60,7 @@ pub fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
-fn has_letter(text: &str) -> bool {
+pub fn has_letter(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_alphabetic())
 }
 
@@ -98,5 +98,13 @@ pub fn is_random(text: &str) -> bool {
     let capitals = text.bytes().filter(u8::is_ascii_uppercase).count();
     let small_letters = text.bytes().filter(u8::is_ascii_lowercase).count();
     let has_both_cases = 5 * capitals.min(small_letters) >= text.len();
-    text.len() >= 12 && has_both_cases && 100 * changes >= 42 * text.len()
+    let changes_often = 100 * changes >= 42 * text.len();
+    text.len() >= 12 && has_both_cases && changes_often && !is_made_of_words(text)
+}
+
+/// Random text seldom has three small letters in a row, and even a name of short words has many.
+fn is_made_of_words(text: &str) -> bool {
+    let runs = text.split(|character: char| !character.is_ascii_lowercase());
+    let in_words: usize = runs.map(str::len).filter(|&length| length >= 3).sum();
+    100 * in_words >= 45 * text.len()
 }
