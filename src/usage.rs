@@ -16,7 +16,9 @@ impl Usage {
         self.requests += other.requests;
         self.input_tokens += other.input_tokens;
         self.output_tokens += other.output_tokens;
-        self.cost = self.cost.into_iter().chain(other.cost).reduce(|a, b| a + b);
+        if let Some(cost) = other.cost {
+            self.cost = Some(self.cost.unwrap_or_default() + cost);
+        }
     }
 
     pub fn tokens(self) -> usize {

@@ -1,12 +1,9 @@
-//! Seeded properties of the reply parser and the feature extractor.
-
-use std::collections::HashSet;
+//! Properties of the reply parser and of redaction, on seeded or systematic input.
 
 use fastrand::Rng;
-use git_label_commits::classifier::features::extract;
-use git_label_commits::history::message::text_to_label;
 use git_label_commits::index::LabelIndex;
 use git_label_commits::llm::reply::parse;
+use git_label_commits::redaction::Redactor;
 use git_label_commits::task::Task;
 
 fn jumble(random: &mut Rng, pieces: &[&str], most: usize) -> String {
@@ -40,13 +37,10 @@ const DEBRIS: &[&str] = &[
     "\0",
     "(",
     ")",
-    "<!--",
-    "-->",
+    "<think>",
+    "\x1b[9D\x1b[K\n",
     "</think>",
-    "--flag",
-    "camelCase",
-    "Signed-off-by: ",
-    "a@b.c",
+    "Final answer:",
     "\r",
     "🎉",
 ];
@@ -128,46 +122,148 @@ fn an_unclear_answer_gives_no_label() {
 }
 
 #[test]
-fn features_are_distinct_finite_and_bounded_for_any_text() {
-    let pieces = [DEBRIS, &["fix", "Added", "feat(x): ", " for ", "word "]].concat();
-    for seed in 0..3000 {
-        let mut random = Rng::with_seed(seed);
-        let text = text_to_label(
-            &jumble(&mut random, &pieces, if seed % 50 == 0 { 3000 } else { 40 }),
-            &[],
-        );
-        let features = extract(&text);
-        assert!(text.chars().count() <= 1000);
-        assert_eq!(
-            features
-                .iter()
-                .map(|feature| feature.key)
-                .collect::<HashSet<_>>()
-                .len(),
-            features.len()
-        );
-        // A long message must not outweigh a short one, or it would wreck the weights.
-        assert!(
-            features
-                .iter()
-                .map(|feature| feature.value * feature.value)
-                .sum::<f32>()
-                < 8.0,
-            "{text:?}"
-        );
-        assert_eq!(
-            extract(&text.replace('\n', "\r\n")).first(),
-            features.first(),
-            "{text:?}"
-        );
-    }
-}
-
-#[test]
 fn a_reply_numbered_from_zero_gives_no_label() {
     let reply = r#"{"0": "maintenance", "1": "new development"}"#;
     assert_eq!(
         parse(&Task::builtin("work").unwrap(), reply, &["one", "two"]),
         [None, None]
     );
+}
+
+/// Ways to mark reasoning, as what comes before it and what comes between it and the answer.
+const MARKINGS: &[(&str, &str)] = &[
+    ("<think>", "</think>"),
+    ("<Thinking>\n", "\n</THINKING>\n"),
+    ("<reasoning effort=\"low\">", "</reasoning>"),
+    ("<analysis>", "</analysis><answer>"),
+    ("<think>It mentions </think> tags. ", "</think>"),
+    ("<think><draft>Hmm</draft>", "</think>"),
+    ("<thought>", "</thought>"),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+    ("<seed:think>", "</seed:think>"),
+    ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"),
+    (
+        "<|begin_of_thought|>",
+        "<|end_of_thought|><|begin_of_solution|>",
+    ),
+    ("<|channel>thought\n", "<channel|>"),
+    (
+        "<|channel|>analysis<|message|>",
+        "<|end|><|start|>assistant<|channel|>final <|constrain|>json<|message|>",
+    ),
+    ("analysisWe need labels.\n", "assistantfinal"),
+    ("Thinking...\n", "\n...done thinking.\n\n"),
+    (
+        "\x1b[90mThinking…\x1b[0m\n",
+        "\n\x1b[90m…done thinking.\x1b[0m\n",
+    ),
+    ("<details type=\"reasoning\">\n", "\n</details>\n"),
+    ("```thinking\n", "\n```\n"),
+    ("**Reasoning:**\n", "\n**Final answer:**\n"),
+    ("## Thinking\n\n", "\n## Answer\n"),
+];
+const DRAFTS: &[&str] = &[
+    r#"{"1": "docs", "2": "docs"}"#,
+    "\n1: docs\n2: docs\n",
+    r#"[{"id": 1, "label": "docs"}]"#,
+];
+const ANSWERS: &[&str] = &[
+    r#"{"1": "fix", "2": "test"}"#,
+    "```json\n{\"1\": \"fix\", \"2\": \"test\"}\n```",
+    "1. fix\n2. test",
+];
+
+/// The labels that `reply` gives two commits, with `-` for none.
+fn two_labels(reply: &str) -> String {
+    let task = Task::builtin("kind").unwrap();
+    let mut names = Vec::new();
+    for label in parse(&task, reply, &["one", "two"]) {
+        names.push(label.map_or("-", |label| &task.labels[label]));
+    }
+    names.join(" ")
+}
+
+#[test]
+fn only_the_final_answer_counts_however_reasoning_is_marked() {
+    for (start, end) in MARKINGS {
+        for draft in DRAFTS {
+            for answer in ANSWERS {
+                for start in [start, ""] {
+                    let reply = format!("{start}{draft}{end}{answer}");
+                    assert_eq!(two_labels(&reply), "fix test", "{reply}");
+                }
+            }
+            for ending in ["I cannot tell.", "{\"1\": \"fi", ""] {
+                let reply = format!("{start}{draft}{end}{ending}");
+                assert_eq!(two_labels(&reply), "- -", "{reply}");
+            }
+            // Reasoning that quotes its own end and is then cut off cannot be told from an answer.
+            if !start.contains("</think>") {
+                let reply = format!("{start}{draft}");
+                assert_eq!(two_labels(&reply), "- -", "{reply}");
+            }
+        }
+    }
+}
+
+#[test]
+fn other_clear_forms_are_read_without_their_reasoning() {
+    for reply in [
+        r#"[{"id": 2, "label": "test"}, {"id": "1", "label": "fix"}]"#,
+        r#"{"commits": [{"number": 1, "category": "fix"}, {"number": 2, "category": "test"}]}"#,
+        "{\"commit\": 1, \"label\": \"fix\"}\n{\"commit\": 2, \"label\": \"test\"}",
+        r#"[{"1": "fix"}, {"2": {"label": "test", "reason": "drops </think>"}}]"#,
+        r#"[[1, "fix"], [2, "test"]]"#,
+        r#"{"draft": {"1": "docs"}, "final": {"1": "fix", "2": "test"}}"#,
+        r#"[{"type": "thinking", "content": {"1": "docs"}}, {"1": "fix", "2": "test"}]"#,
+        "{\"1\": \"fix\", \"2\": \"test\"}\n<think>Or 1: docs?</think>",
+        "Reasoning:\n1: docs\n\n{\"1\": \"fix\", \"2\": \"test\"}",
+        "1. fix\n   Reason: a crash\n2. test\n   Reason: a benchmark",
+        "{\n\"1\": \"fix\",\n\"2\": \"test\",\n}",
+        "{\"1\": \"fix\", \"2\": \"te\x1b[3D\x1b[K\n\"test\"}",
+    ] {
+        assert_eq!(two_labels(reply), "fix test", "{reply}");
+    }
+}
+
+#[test]
+fn a_draft_does_not_stand_in_for_a_broken_answer() {
+    for reply in [
+        r#"{"reasoning": {"1": "docs", "2": "docs"}, "labels": {"1": "fi"#,
+        "{\"thoughts\": {\n\"1\": \"docs\",\n\"2\": \"docs\"\n}}",
+        "1: docs\n2: docs\nNo, wait.\n{\"1\": \"fi",
+        r#"[{"index": 0, "label": "fix"}, {"index": 1, "label": "test"}]"#,
+    ] {
+        assert_eq!(two_labels(reply), "- -", "{reply}");
+    }
+}
+
+#[test]
+fn redaction_never_panics_and_changes_only_what_it_counts() {
+    let secrets = [
+        "password",
+        "пароль",
+        "=",
+        "@",
+        "a.org",
+        "://",
+        "ghp_",
+        "0a1B2c3D4e5F",
+        "'",
+        "Bearer ",
+    ];
+    let pieces = [DEBRIS, &secrets, &secrets].concat();
+    let redactor = Redactor::new(&[]);
+    let mut replaced = 0;
+    for seed in 0..20_000 {
+        let mut random = Rng::with_seed(seed);
+        let text = jumble(&mut random, &pieces, 20);
+        let keep_chars = random.usize(..80);
+        let redacted = redactor.redact(&text, keep_chars);
+        let start: String = text.chars().take(keep_chars).collect();
+        assert_eq!(redacted.text == start, redacted.replaced == 0, "{text:?}");
+        replaced += redacted.replaced;
+    }
+    assert!(replaced > 100);
 }

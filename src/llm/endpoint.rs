@@ -1,20 +1,26 @@
-//! Where a model lives, and which key may be sent there.
+//! Where a model lives, and which keys may be sent there.
 
 use anyhow::{Context, Result, bail, ensure};
 use ureq::http::{HeaderName, HeaderValue};
 use url::{Host, Url};
 
+pub use super::headers::shown_variable;
+
+use super::headers::{Headers, variable};
+use super::providers::{OLLAMA_PORT, Provider, Service};
+use super::request::Effort;
 use super::secrets::{Secrets, without_credentials};
 
-const OLLAMA_PORT: u16 = 11434;
 const ANTHROPIC_VERSION: &str = "2026-10-21";
+/// A token for Anthropic's API that goes in `Authorization`, as gateways tend to want.
+const ANTHROPIC_TOKEN_VARIABLE: &str = "ANTHROPIC_AUTH_TOKEN";
+/// Headers that OpenAI is sent if their variables are set.
+const OPENAI_ACCOUNT_HEADERS: [(&str, &str); 2] = [
+    ("openai-organization", "OPENAI_ORG_ID"),
+    ("openai-project", "OPENAI_PROJECT_ID"),
+];
 
-/// A header whose value is in an environment variable.
-pub struct HeaderSource {
-    pub name: String,
-    pub variable: String,
-}
-
+/// What the user chose, by flag or setting.
 #[derive(Default)]
 pub struct EndpointSettings {
     pub model: String,
@@ -22,172 +28,130 @@ pub struct EndpointSettings {
     pub anthropic_api: bool,
     pub key_variable: Option<String>,
     pub headers: Vec<HeaderSource>,
-    pub effort: Option<super::Effort>,
+    pub effort: Option<Effort>,
     pub allow_http: bool,
+}
+
+/// A header whose value is in an environment variable.
+pub struct HeaderSource {
+    pub name: String,
+    pub variable: String,
 }
 
 impl EndpointSettings {
     pub fn is_ollama(&self) -> bool {
-        let has_its_port =
-            |base: &String| Url::parse(base).is_ok_and(|url| url.port() == Some(OLLAMA_PORT));
-        self.base_url
-            .as_ref()
-            .map_or(self.model.starts_with("ollama/"), has_its_port)
+        match &self.base_url {
+            Some(base) => Url::parse(base).is_ok_and(|url| url.port() == Some(OLLAMA_PORT)),
+            None => self.model.starts_with("ollama/"),
+        }
+    }
+
+    /// Our best guess at what answers at a base URL.
+    fn service_at_base_url(&self) -> Service {
+        if self.anthropic_api {
+            Service::Anthropic
+        } else if self.is_ollama() {
+            Service::Ollama
+        } else {
+            Service::Compatible
+        }
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Service {
-    OpenAi,
-    OpenRouter,
-    Gemini,
-    Ollama,
-    Anthropic,
-    /// An unknown server, which gets only the fields that all of them accept.
-    Compatible,
-}
-
-pub struct Endpoint {
+pub(super) struct Endpoint {
     pub service: Service,
     pub url: Url,
     /// The model's name, as the service knows it.
     pub model: String,
-    pub headers: Vec<Header>,
+    pub headers: Headers,
+    /// The variable to name when the service refuses the key.
     pub key_variable: Option<String>,
+    pub effort: Option<Effort>,
     allow_http: bool,
-}
-
-pub struct Header {
-    pub name: HeaderName,
-    /// The value is this, followed by the variable's value if there is one.
-    pub text: &'static str,
-    pub variable: Option<String>,
-}
-
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name)
-        .ok()
-        .map(|value| value.trim().to_owned())
-        .filter(|value| !value.is_empty())
-}
-
-/// A known provider's service, base URL and key variable.
-fn provider(name: &str) -> Option<(Service, String, Option<&'static str>)> {
-    let base =
-        |variable_name, usual: &str| variable(variable_name).unwrap_or_else(|| usual.to_owned());
-    Some(match name {
-        "openai" => (
-            Service::OpenAi,
-            base("OPENAI_BASE_URL", "https://api.openai.com/v1"),
-            Some("OPENAI_API_KEY"),
-        ),
-        "anthropic" => (
-            Service::Anthropic,
-            base("ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
-            Some("ANTHROPIC_API_KEY"),
-        ),
-        "openrouter" => (
-            Service::OpenRouter,
-            base("OPENROUTER_BASE_URL", "https://openrouter.ai/api/v1"),
-            Some("OPENROUTER_API_KEY"),
-        ),
-        "gemini" => (
-            Service::Gemini,
-            base(
-                "GEMINI_BASE_URL",
-                "https://generativelanguage.googleapis.com/v1beta/openai",
-            ),
-            Some("GEMINI_API_KEY"),
-        ),
-        "ollama" => (Service::Ollama, ollama_base(&base("OLLAMA_HOST", "")), None),
-        _ => return None,
-    })
 }
 
 impl Endpoint {
     pub fn new(settings: EndpointSettings) -> Result<Self> {
-        let (service, base, usual_key, model) = match (
-            &settings.base_url,
-            settings.model.split_once('/'),
-        ) {
+        let mut endpoint = match &settings.base_url {
             // A provider's key never follows its model's name to another address.
-            (Some(base), _) => {
-                let service = if settings.anthropic_api {
-                    Service::Anthropic
-                } else if settings.is_ollama() {
-                    Service::Ollama
-                } else {
-                    Service::Compatible
-                };
-                (service, base.clone(), None, settings.model.as_str())
-            }
-            (None, Some((name, model)))
-                if !model.is_empty()
-                    && let Some((service, base, key)) = provider(name) =>
-            {
-                (service, base, key, model)
-            }
-            _ => bail!(
-                "the model '{}' names no provider. Start it with openai/, anthropic/, gemini/, openrouter/, ollama/ or llm/, or give --base-url",
-                settings.model
-            ),
+            Some(base) => Self::at(settings.service_at_base_url(), base, &settings.model)?,
+            None => Self::of_provider(&settings)?,
         };
-        let key_variable = settings.key_variable.or(usual_key.map(str::to_owned));
-        let mut headers = Vec::new();
-        let mut add = |name: &str, text, variable: Option<String>| {
-            let is_name = |name: &String| {
-                name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !name.is_empty()
-            };
-            // The value is not repeated: it may well be the key itself.
-            ensure!(
-                variable.as_ref().is_none_or(is_name),
-                "--api-key-env and --header take the name of an environment variable, not its value"
-            );
-            let name = HeaderName::try_from(name)
-                .ok()
-                .context("--header needs a valid header name before the '='")?;
-            headers.retain(|header: &Header| header.name != name);
-            headers.push(Header {
-                name,
-                text,
-                variable,
-            });
-            Ok(())
-        };
-        add("content-type", "application/json", None)?;
+        if let Some(name) = &settings.key_variable {
+            endpoint.use_key(name)?;
+        }
+        for header in &settings.headers {
+            endpoint
+                .headers
+                .set_from(&header.name, "", &header.variable)?;
+        }
+        endpoint.effort = settings.effort;
+        endpoint.allow_http = settings.allow_http;
+        Ok(endpoint)
+    }
+
+    fn at(service: Service, base_url: &str, model: &str) -> Result<Self> {
+        let mut headers = Headers::default();
+        headers.set_text("content-type", "application/json");
         if service == Service::Anthropic {
-            add("anthropic-version", ANTHROPIC_VERSION, None)?;
+            headers.set_text("anthropic-version", ANTHROPIC_VERSION);
         }
-        if key_variable.is_some() {
-            let (name, text) = if service == Service::Anthropic {
-                ("x-api-key", "")
-            } else {
-                ("authorization", "Bearer ")
-            };
-            add(name, text, key_variable.clone())?;
-        }
-        if service == Service::OpenAi {
-            for (name, source) in [
-                ("openai-organization", "OPENAI_ORG_ID"),
-                ("openai-project", "OPENAI_PROJECT_ID"),
-            ] {
-                variable(source)
-                    .map(|_| add(name, "", Some(source.to_owned())))
-                    .transpose()?;
-            }
-        }
-        settings
-            .headers
-            .into_iter()
-            .try_for_each(|header| add(&header.name, "", Some(header.variable)))?;
         Ok(Self {
             service,
-            url: request_url(service, &base)?,
+            url: request_url(service, base_url)?,
             model: model.to_owned(),
             headers,
-            key_variable,
-            allow_http: settings.allow_http,
+            key_variable: None,
+            effort: None,
+            allow_http: false,
         })
+    }
+
+    /// The provider that the model's name starts with, and what the environment holds for it.
+    fn of_provider(settings: &EndpointSettings) -> Result<Self> {
+        let (name, model) = settings.model.split_once('/').unwrap_or_default();
+        let Some(provider) = Provider::named(name).filter(|_| !model.is_empty()) else {
+            bail!(
+                "the model '{}' names no provider. Start it with openai/, anthropic/, gemini/, \
+                 openrouter/, ollama/ or llm/, or give --base-url",
+                settings.model
+            );
+        };
+        let mut endpoint = Self::at(provider.service, &provider.base_url(), model)?;
+        if settings.key_variable.is_none()
+            && let Some(usual_variable) = provider.key_variable
+        {
+            endpoint.use_usual_key(usual_variable)?;
+        }
+        for (header, source) in OPENAI_ACCOUNT_HEADERS {
+            if provider.service == Service::OpenAi && variable(source).is_some() {
+                endpoint.headers.set_from(header, "", source)?;
+            }
+        }
+        Ok(endpoint)
+    }
+
+    fn use_usual_key(&mut self, usual_variable: &str) -> Result<()> {
+        if self.service == Service::Anthropic && variable(ANTHROPIC_TOKEN_VARIABLE).is_some() {
+            self.use_bearer_token(ANTHROPIC_TOKEN_VARIABLE)?;
+            if variable(usual_variable).is_none() {
+                return Ok(());
+            }
+        }
+        self.use_key(usual_variable)
+    }
+
+    fn use_key(&mut self, variable: &str) -> Result<()> {
+        if self.service != Service::Anthropic || variable == ANTHROPIC_TOKEN_VARIABLE {
+            return self.use_bearer_token(variable);
+        }
+        self.key_variable = Some(variable.to_owned());
+        self.headers.set_from("x-api-key", "", variable)
+    }
+
+    fn use_bearer_token(&mut self, variable: &str) -> Result<()> {
+        self.key_variable = Some(variable.to_owned());
+        self.headers.set_from("authorization", "Bearer ", variable)
     }
 
     pub fn shown_url(&self) -> String {
@@ -198,130 +162,55 @@ impl Endpoint {
         match self.url.host() {
             Some(Host::Ipv4(address)) => address.is_loopback(),
             Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
+            Some(Host::Domain(name)) => name == "localhost",
+            None => false,
         }
     }
 
+    /// Everything in the headers and the URL that could be a key.
     pub fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();
-        self.headers
-            .iter()
-            .filter_map(|header| variable(header.variable.as_ref()?))
-            .for_each(|value| secrets.add(&value));
+        for value in self.headers.variables().filter_map(variable) {
+            secrets.add(&value);
+        }
         secrets.add(self.url.password().unwrap_or(self.url.username()));
-        self.url
-            .query_pairs()
-            .filter(|(name, _)| name != "api-version")
-            .for_each(|(_, value)| secrets.add(&value));
+        for (name, value) in self.url.query_pairs() {
+            if name != "api-version" {
+                secrets.add(&value);
+            }
+        }
         secrets
     }
 
     /// The headers with their values, unless one is missing or would cross a network in the clear.
     pub fn header_values(&self) -> Result<Vec<(HeaderName, HeaderValue)>> {
-        let has_secret = self.headers.iter().any(|header| header.variable.is_some())
+        let has_secret = self.headers.variables().next().is_some()
             || !self.url.username().is_empty()
             || self.url.query().is_some();
+        let is_private = self.url.scheme() == "https" || self.is_loopback();
         ensure!(
-            !has_secret || self.url.scheme() == "https" || self.is_loopback() || self.allow_http,
+            !has_secret || is_private || self.allow_http,
             "a key would go unencrypted to {}. Use https, or pass --allow-http",
             self.shown_url()
         );
-        self.headers
-            .iter()
-            .map(|header| Ok((header.name.clone(), header.value()?)))
-            .collect()
+        self.headers.values()
     }
 }
 
-impl Header {
-    fn value(&self) -> Result<HeaderValue> {
-        let Some(name) = &self.variable else {
-            return Ok(HeaderValue::from_static(self.text));
-        };
-        let shown = shown_variable(name);
-        let secret = variable(name).with_context(|| {
-            format!(
-                "the environment variable {shown} is not set. Put the key in it, or pass --offline"
-            )
-        })?;
-        HeaderValue::try_from(format!("{}{secret}", self.text))
-            .ok()
-            .with_context(|| format!("{shown} holds a character that a header cannot carry"))
-    }
-}
-
-/// A variable's name, unless it looks like a key that was typed in its place.
-pub fn shown_variable(name: &str) -> &str {
-    let is_conventional = name.len() <= 48
-        && name
-            .chars()
-            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-    if is_conventional || variable(name).is_some() {
-        name
-    } else {
-        "[hidden]"
-    }
-}
-
+/// The API's address below `base`. Users give the base with or without its usual last parts.
 fn request_url(service: Service, base: &str) -> Result<Url> {
-    let url = Url::parse(base)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
-    let mut url = url.context("the base URL must be a URL that starts with http:// or https://")?;
-    let path = url.path().trim_end_matches('/');
-    let path = match service {
-        Service::Anthropic => {
-            format!(
-                "{}/v1/messages",
-                path.trim_end_matches("/messages").trim_end_matches("/v1")
-            )
-        }
-        _ => format!(
-            "{}/chat/completions",
-            path.trim_end_matches("/chat/completions")
-        ),
+    let parsed = Url::parse(base).ok();
+    let mut url = parsed
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .context("the base URL must be a URL that starts with http:// or https://")?;
+    let given = url.path().trim_end_matches('/');
+    let path = if service == Service::Anthropic {
+        let root = given.trim_end_matches("/messages").trim_end_matches("/v1");
+        format!("{root}/v1/messages")
+    } else {
+        let root = given.trim_end_matches("/chat/completions");
+        format!("{root}/chat/completions")
     };
     url.set_path(&path);
     Ok(url)
-}
-
-/// Reads `OLLAMA_HOST` as Ollama's own client does.
-fn ollama_base(setting: &str) -> String {
-    let setting = setting.trim_matches([' ', '"', '\'']);
-    let (scheme, rest, usual_port) = match setting.split_once("://") {
-        Some((scheme, rest)) => (scheme, rest, if scheme == "https" { 443 } else { 80 }),
-        None if setting == "ollama.com" => ("https", setting, 443),
-        None => ("http", setting, OLLAMA_PORT),
-    };
-    let (address, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    let (host, port) = match address.rsplit_once(':') {
-        Some((host, port)) if !host.contains(':') || host.ends_with(']') => {
-            (host, port.parse().unwrap_or(usual_port))
-        }
-        _ => (address, usual_port),
-    };
-    let host = match host.trim_matches(['[', ']']) {
-        "" | "0.0.0.0" => "127.0.0.1".to_owned(),
-        "::" => "[::1]".to_owned(),
-        host if host.contains(':') => format!("[{host}]"),
-        host => host.to_owned(),
-    };
-    format!("{scheme}://{host}:{port}{}/v1", path.trim_end_matches('/'))
-}
-
-#[test]
-fn ollama_host_is_read_as_ollama_reads_it() {
-    for (setting, base) in [
-        ("", "http://127.0.0.1:11434/v1"),
-        ("box", "http://box:11434/v1"),
-        ("::1", "http://[::1]:11434/v1"),
-        ("[::]", "http://[::1]:11434/v1"),
-        (":9000", "http://127.0.0.1:9000/v1"),
-        (" \"0.0.0.0:x\"", "http://127.0.0.1:11434/v1"),
-        ("http://box", "http://box:80/v1"),
-        ("https://box/prefix", "https://box:443/prefix/v1"),
-        ("ollama.com", "https://ollama.com:443/v1"),
-    ] {
-        assert_eq!(ollama_base(setting), base);
-    }
 }

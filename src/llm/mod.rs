@@ -1,58 +1,40 @@
 //! Asking an LLM for labels: the prompt, the reply, the ways to reach one, and retries.
 
+mod backend;
 mod batches;
 pub mod command;
 mod dispatch;
-mod effort;
 pub mod endpoint;
 mod failure;
-mod gate;
+mod headers;
 mod http;
+mod limiter;
+mod process;
 mod prompt;
+mod providers;
+mod proxy;
 pub mod reply;
+mod request;
+mod response;
+mod retries;
 mod secrets;
-mod transport;
-mod wire;
+mod service_error;
+
+use std::time::Duration;
 
 use anyhow::Result;
 
 pub use dispatch::{Llm, Receipt};
-pub use effort::Effort;
 pub use prompt::Disclosure;
+pub use request::Effort;
+pub use secrets::{Secrets, without_credentials};
 
-use crate::usage::Usage;
+use backend::Backend;
 use command::Program;
 use endpoint::{Endpoint, EndpointSettings};
-use failure::Failure;
-use prompt::Prompt;
 
-/// The most that is read of any reply.
-const LARGEST_REPLY: u64 = 1 << 20;
-
-/// One request's result. Even a failed one may have been billed.
-struct Exchange {
-    reply: Result<String, Failure>,
-    usage: Usage,
-}
-
-trait Backend: Sync {
-    fn send(&self, prompt: &Prompt) -> Exchange;
-
-    fn secrets(&self) -> &Secrets;
-
-    /// The request as it would be sent, without its secrets.
-    fn show(&self, prompt: &Prompt) -> String;
-
-    /// Fails if a key is missing, or would be sent in the clear.
-    fn check_ready(&self) -> Result<()> {
-        Ok(())
-    }
-
-    /// The most that one prompt may hold.
-    fn prompt_bytes(&self) -> usize {
-        usize::MAX
-    }
-}
+/// Why locking one of this module's mutexes cannot fail.
+const UNPOISONED: &str = "no thread panics while it holds the lock";
 
 /// How the user chose to reach an LLM.
 pub enum Route {
@@ -68,33 +50,39 @@ pub enum Route {
     },
 }
 
-impl Route {
-    /// What answers are stored under. A command line may hold a secret, so only its digest is used.
-    fn model(&self) -> String {
-        match self {
-            Self::Http(settings) => settings.model.clone(),
-            Self::Command { line, name } => name.clone().unwrap_or_else(|| {
-                format!("command/{}", &blake3::hash(line.as_bytes()).to_hex()[..12])
-            }),
-            Self::LlmProgram { model } => format!("llm/{model}"),
-        }
-    }
-
-    fn backend(self, timeout: std::time::Duration) -> Result<Box<dyn Backend>> {
-        Ok(match self {
-            Self::Http(settings) => Box::new(http::Client::new(Endpoint::new(settings)?, timeout)?),
-            Self::Command { line, .. } => Box::new(Program::shell(line, timeout)),
-            Self::LlmProgram { model } => Box::new(Program::llm(model, timeout)),
-        })
-    }
-}
-
 /// How many questions go in a request, how many requests at once, and how long each may take.
 #[derive(Clone, Copy)]
 pub struct Pace {
     pub batch_size: usize,
     pub jobs: usize,
-    pub timeout: std::time::Duration,
+    pub timeout: Duration,
 }
 
-pub use secrets::{Secrets, without_credentials};
+impl Route {
+    /// The name that answers are stored under.
+    fn model(&self) -> String {
+        match self {
+            Self::Http(settings) => settings.model.clone(),
+            Self::Command {
+                name: Some(name), ..
+            } => name.clone(),
+            Self::Command { line, name: None } => {
+                // A command line may hold a secret, so only its digest is stored.
+                let digest = blake3::hash(line.as_bytes()).to_hex();
+                format!("command/{}", &digest[..12])
+            }
+            Self::LlmProgram { model } => format!("llm/{model}"),
+        }
+    }
+
+    fn backend(self, timeout: Duration) -> Result<Box<dyn Backend>> {
+        Ok(match self {
+            Self::Http(settings) => {
+                let endpoint = Endpoint::new(settings)?;
+                Box::new(http::Client::new(endpoint, timeout)?)
+            }
+            Self::Command { line, .. } => Box::new(Program::shell(line, timeout)),
+            Self::LlmProgram { model } => Box::new(Program::llm(model, timeout)),
+        })
+    }
+}

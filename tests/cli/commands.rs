@@ -59,6 +59,10 @@ fn a_command_that_fails_floods_or_hangs_is_reported() {
         &repo.error("--command 'echo out of cheese >&2; exit 1'"),
         "out of cheese",
     );
+    assert_has(
+        &repo.error("--command 'echo Not logged in; echo a warning >&2; exit 1'"),
+        "a warning; Not logged in",
+    );
     assert_has(&repo.error("--command yes"), "over the limit of 1 MiB");
     assert_has(
         &repo.error("--command 'sleep 1000' --timeout 1"),

@@ -42,7 +42,8 @@ fn openai_gets_a_strict_schema_and_no_reasoning() {
             "response_format",
             "reasoning_effort",
             "max_completion_tokens",
-            "store"
+            "store",
+            "prompt_cache_options"
         ]
     );
     assert_eq!(
@@ -74,8 +75,16 @@ fn anthropic_gets_its_native_api() {
     }
     assert_eq!(
         fields(&sent),
-        ["model", "max_tokens", "system", "messages", "output_config"]
+        [
+            "model",
+            "max_tokens",
+            "system",
+            "messages",
+            "output_config",
+            "thinking"
+        ]
     );
+    assert_eq!(sent.body["thinking"], json!({"type": "disabled"}));
 }
 
 #[test]
@@ -119,9 +128,13 @@ fn a_gateway_gets_its_own_key_and_headers() {
 #[test]
 fn a_field_that_the_model_refuses_is_dropped() {
     let server = Server::new(|request| {
-        match ["reasoning_effort", "response_format"]
-            .iter()
-            .find(|field| !request.body[field].is_null())
+        match [
+            "prompt_cache_options",
+            "reasoning_effort",
+            "response_format",
+        ]
+        .iter()
+        .find(|field| !request.body[field].is_null())
         {
             Some(field) => Reply::new(
                 400,
@@ -194,4 +207,67 @@ fn after_five_bad_replies_no_label_is_made_up() {
         (5, &json!(3), &Value::Null)
     );
     assert_eq!(repo.column("source", ""), ["guess"; 3]);
+}
+
+#[test]
+fn anthropics_auth_token_goes_as_a_bearer_token() {
+    let variables = [
+        ("ANTHROPIC_BASE_URL", "URL"),
+        ("ANTHROPIC_AUTH_TOKEN", "tok-1"),
+    ];
+    let sent = sent_to("anthropic/claude-haiku-5-5", &variables);
+    assert_has(&sent.head, "authorization: bearer tok-1");
+    assert_lacks(&sent.head, "x-api-key");
+}
+
+#[test]
+fn gemini_gets_its_least_effort_and_its_thinking_is_counted() {
+    let server = Server::new(|request| {
+        let mut body = request.completion(r#"{"1": "maintenance"}"#);
+        body["usage"] = json!({"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 700});
+        Reply::new(200, body)
+    });
+    let repo = Repo::new(&history(1, 1))
+        .with("GEMINI_BASE_URL", &server.url)
+        .with("GEMINI_API_KEY", "k");
+    let said = repo.run("--model gemini/gemini-3.5-flash-lite").stdout;
+    assert_has(&said, "700 tokens");
+    repo.run("--model gemini/gemini-3.8-flash");
+    let requests = server.requests();
+    assert_eq!(requests[0].body["reasoning_effort"], "minimal");
+    assert_eq!(requests[1].body["reasoning_effort"], "low");
+}
+
+#[test]
+fn a_gateway_is_told_about_reasoning_only_on_request() {
+    let server = Server::new(|request| request.answer_all(NEW));
+    let repo = Repo::new(&history(1, 1));
+    repo.ask(&server, "--model a");
+    repo.ask(&server, "--model b --reasoning off");
+    repo.git("config label-commits.reasoning low");
+    repo.ask(&server, "--model c");
+    repo.ask(&server, "--model d --reasoning default");
+    let requests = server.requests();
+    assert_eq!(
+        fields(&requests[0]),
+        ["model", "messages", "response_format"]
+    );
+    assert_eq!(requests[1].body["reasoning_effort"], "none");
+    assert_eq!(requests[2].body["reasoning_effort"], "low");
+    assert_eq!(fields(&requests[3]), fields(&requests[0]));
+}
+
+#[test]
+fn a_model_that_must_reason_gets_the_least_that_it_takes() {
+    let server = Server::new(|request| match request.body["reasoning_effort"].as_str() {
+        Some("none") => Reply::new(400, json!({"error": "bad value for reasoning_effort"})),
+        _ => request.answer_all(NEW),
+    });
+    Repo::new(&history(2, 1)).ask(&server, "--reasoning off --batch-size 1 --jobs 1");
+    let requests = server.requests();
+    let efforts: Vec<&Value> = requests
+        .iter()
+        .map(|sent| &sent.body["reasoning_effort"])
+        .collect();
+    assert_eq!(efforts, ["none", "minimal", "minimal"]);
 }

@@ -1,7 +1,7 @@
 //! Services that fail: what is retried, what stops the run, and what splits a batch.
 
-use std::io::Write;
-use std::net::TcpListener;
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
@@ -369,4 +369,41 @@ fn each_kind_of_failure_has_its_own_attempts() {
         _ => request.answer_all(NEW),
     });
     assert_eq!(Repo::new(&history(1, 1)).ask(&server, "")["requests"], 9);
+}
+
+/// Accepts one SOCKS5 client, connects it to `server` whatever it asks for, and returns the host
+/// that it asked for.
+fn relay_socks(listener: &TcpListener, server: &str) -> std::io::Result<String> {
+    let (mut client, _) = listener.accept()?;
+    let mut greeting = [0; 2];
+    client.read_exact(&mut greeting)?;
+    client.read_exact(&mut vec![0; greeting[1].into()])?;
+    client.write_all(&[5, 0])?;
+    let mut request = [0; 5];
+    client.read_exact(&mut request)?;
+    let mut host = vec![0; request[4].into()];
+    client.read_exact(&mut host)?;
+    let mut port = [0; 2];
+    client.read_exact(&mut port)?;
+    client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])?;
+
+    let mut upstream = TcpStream::connect(server.trim_start_matches("http://"))?;
+    let mut from_server = upstream.try_clone()?;
+    let mut to_client = client.try_clone()?;
+    std::thread::spawn(move || std::io::copy(&mut from_server, &mut to_client));
+    std::io::copy(&mut client, &mut upstream)?;
+    Ok(String::from_utf8_lossy(&host).into_owned())
+}
+
+#[test]
+fn a_socks_proxy_is_used() {
+    let server = Server::new(|request| request.answer_all(NEW));
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let proxy = format!("socks5h://{}", listener.local_addr().unwrap());
+    let url = server.url.clone();
+    let relay = std::thread::spawn(move || relay_socks(&listener, &url));
+    let repo = Repo::new(&history(1, 1)).with("all_proxy", &proxy);
+    repo.run("--model far --base-url http://llm.invalid/v1");
+    assert_eq!(server.request_count(), 1);
+    assert_eq!(relay.join().unwrap().unwrap(), "llm.invalid");
 }

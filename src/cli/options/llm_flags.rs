@@ -66,11 +66,6 @@ impl From<EffortName> for Effort {
     }
 }
 
-/// A setting that is one of a few names.
-pub fn named<T: ValueEnum>(settings: &Settings, name: &str, flag: Option<T>) -> Result<T> {
-    settings.variant(name, flag)
-}
-
 #[derive(Args, Default)]
 #[command(next_help_heading = "LLM")]
 pub struct LlmFlags {
