@@ -189,8 +189,11 @@ fn only_the_final_answer_counts_however_reasoning_is_marked() {
     for (start, end) in MARKINGS {
         for draft in DRAFTS {
             for answer in ANSWERS {
-                for start in [start, ""] {
-                    let reply = format!("{start}{draft}{end}{answer}");
+                let reply = format!("{start}{draft}{end}{answer}");
+                assert_eq!(two_labels(&reply), "fix test", "{reply}");
+                // The start may have been part of the prompt, but a bare fence marks nothing.
+                if !start.starts_with("```") {
+                    let reply = format!("{draft}{end}{answer}");
                     assert_eq!(two_labels(&reply), "fix test", "{reply}");
                 }
             }

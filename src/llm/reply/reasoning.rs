@@ -49,9 +49,9 @@ static ANSWER_HEADING: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
-/// A last paragraph that is JSON.
+/// JSON in a last paragraph or fenced block of its own.
 static CLOSING_JSON: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"\n\s*\n(?:```(?:json)?\s*)?[\[{](?:[^\n]|\n[^\n])*[\]}][`\s]*\z"));
+    LazyLock::new(|| regex(r"\n\s*(?:\n|```(?:json)?\s*)[\[{](?:[^\n]|\n[^\n])*[\]}][`\s]*\z"));
 
 /// What ends a model's turn or its answer, when a server leaves it in.
 static SPECIAL_TOKEN: LazyLock<Regex> = LazyLock::new(|| {

@@ -34,7 +34,7 @@ fn without_hyphens(name: &str) -> impl Iterator<Item = char> {
 
 /// Reads every entry, from the broadest scope to the narrowest. A later entry overrides an earlier.
 pub fn read(git: &Git) -> Result<Vec<Entry>> {
-    let listing = git.text(["config", "--list", "--show-scope", "-z"])?;
+    let listing = git.configuration()?;
     let mut fields = listing.split('\0');
     let mut entries = Vec::new();
     while let Some(scope) = fields.next()
