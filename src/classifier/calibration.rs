@@ -1,7 +1,10 @@
 //! How well the classifier's probabilities matched the answers that it had not yet seen.
 
-use super::scaler::{Scaler, Trial};
+use std::ops::Range;
+
+use super::scaler::Scaler;
 use super::{Classifier, Scores, likeliest, softmax};
+use crate::index::LabelIndex;
 
 const BAND_EDGES: [f32; 6] = [0.0, 0.6, 0.75, 0.9, 0.97, 1.01];
 
@@ -25,55 +28,75 @@ pub struct Calibration {
     pub after_scaling: Line,
 }
 
+/// How sure the classifier was of its likeliest label, and whether that was the answer.
+struct Prediction {
+    confidence: f32,
+    is_right: bool,
+}
+
+impl Prediction {
+    fn new(probabilities: &[f32], answer: LabelIndex) -> Self {
+        let (label, confidence) = likeliest(probabilities);
+        Self {
+            confidence,
+            is_right: label == answer,
+        }
+    }
+}
+
 impl Calibration {
     pub fn of(classifier: &Classifier) -> Option<Self> {
         let trials = classifier.state.scaler.trials();
-        let bets = |probabilities: fn(&Trial) -> Scores| -> Vec<(f32, bool)> {
-            let bet = |trial| {
-                let (label, confidence) = likeliest(&probabilities(trial));
-                (confidence, label.get() == trial.label)
-            };
-            trials.iter().map(bet).collect()
-        };
-        let (before, after) = (
-            bets(|trial| softmax(&trial.scores)),
-            bets(|trial| trial.calibrated.clone()),
-        );
-        (!trials.is_empty()).then(|| Self {
+        if trials.is_empty() {
+            return None;
+        }
+        let mut before = Vec::new();
+        let mut after = Vec::new();
+        for trial in trials {
+            before.push(Prediction::new(&softmax(&trial.scores), trial.label));
+            after.push(Prediction::new(&trial.calibrated, trial.label));
+        }
+        let band_between = |edges: &[f32]| band(&after, edges[0]..edges[1]);
+        Some(Self {
             answers: trials.len(),
-            bands: BAND_EDGES
-                .windows(2)
-                .filter_map(|edges| band(&after, edges[0]..edges[1]))
-                .collect(),
+            bands: BAND_EDGES.windows(2).filter_map(band_between).collect(),
             before_scaling: line(&before),
             after_scaling: line(&after),
         })
     }
 }
 
-fn band(bets: &[(f32, bool)], range: std::ops::Range<f32>) -> Option<Band> {
-    let within: Vec<_> = bets
-        .iter()
-        .filter(|(confidence, _)| range.contains(confidence))
-        .collect();
-    (!within.is_empty()).then(|| Band {
-        answers: within.len(),
-        predicted: within.iter().map(|bet| f64::from(bet.0)).sum::<f64>() / within.len() as f64,
-        observed: within.iter().filter(|bet| bet.1).count() as f64 / within.len() as f64,
+fn band(predictions: &[Prediction], confidences: Range<f32>) -> Option<Band> {
+    let mut answers = 0;
+    let mut expected_right = 0.0;
+    let mut right = 0.0;
+    for prediction in predictions {
+        if confidences.contains(&prediction.confidence) {
+            answers += 1;
+            expected_right += f64::from(prediction.confidence);
+            right += f64::from(prediction.is_right);
+        }
+    }
+    (answers > 0).then(|| Band {
+        answers,
+        predicted: expected_right / answers as f64,
+        observed: right / answers as f64,
     })
 }
 
-fn line(bets: &[(f32, bool)]) -> Line {
+/// Fits a scaler whose two labels are "wrong" and "right".
+fn line(predictions: &[Prediction]) -> Line {
     let mut scaler = Scaler::new(2);
-    for &(confidence, right) in bets {
-        let p = confidence.clamp(1e-4, 1.0 - 1e-4);
-        scaler.record(
-            Scores::from_slice(&[0.0, (p / (1.0 - p)).ln()]),
-            usize::from(right),
-        );
+    for prediction in predictions {
+        let confidence = prediction.confidence.clamp(1e-4, 1.0 - 1e-4);
+        let log_odds = (confidence / (1.0 - confidence)).ln();
+        let outcome = LabelIndex::new(usize::from(prediction.is_right));
+        scaler.record(Scores::from_slice(&[0.0, log_odds]), outcome);
     }
     // The slope and the bias are correlated here, so the steps converge slowly.
-    (0..4).for_each(|_| scaler.fit());
+    for _ in 0..4 {
+        scaler.fit();
+    }
     Line {
         bias: scaler.biases[1] - scaler.biases[0],
         slope: scaler.slope,

@@ -2,6 +2,7 @@
 //! repository's answers, scaled into probabilities. It does no I/O.
 
 pub mod calibration;
+mod evidence;
 pub mod explanation;
 pub mod features;
 pub mod guess_range;
@@ -9,17 +10,17 @@ pub mod network;
 mod regression;
 mod scaler;
 pub mod training;
-mod vocabulary;
-mod words;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use features::Feature;
-use network::{HIDDEN, Network};
+pub use evidence::Evidence;
+use features::Features;
+use network::Network;
 use regression::Regression;
 use scaler::Scaler;
 
+use crate::changes::Changes;
 use crate::index::LabelIndex;
 use crate::task::Task;
 
@@ -30,10 +31,9 @@ pub type Scores = SmallVec<[f32; 8]>;
 const WARM_UP: usize = 50 + 10;
 /// A person corrects few commits, so each correction is learnt this many times over.
 const CORRECTION_REPEATS: usize = 3;
-/// This and the weights below were chosen on repositories held out of the training set.
-const LEARNING_RATE: f32 = 0.3;
-const BIAS_WEIGHT: f32 = 0.3;
-const LOG_ODDS_WEIGHT: f32 = 0.1;
+/// The probability that a label starts with if the trained model has none like it. It is low enough
+/// never to be guessed, and high enough for answers to raise it.
+const UNKNOWN_LABEL_PROBABILITY: f32 = 0.01;
 
 pub fn softmax(scores: &[f32]) -> Scores {
     let highest = scores.iter().copied().fold(f32::MIN, f32::max);
@@ -43,38 +43,23 @@ pub fn softmax(scores: &[f32]) -> Scores {
         .map(|score| libm::expf(score - highest))
         .collect();
     let total: f32 = shares.iter().sum();
-    shares.iter_mut().for_each(|share| *share /= total);
+    for share in &mut shares {
+        *share /= total;
+    }
     shares
 }
 
 /// The first label with the highest probability, and that probability.
 pub fn likeliest(probabilities: &[f32]) -> (LabelIndex, f32) {
-    let labelled = LabelIndex::enumerate(probabilities.iter().copied());
-    labelled.fold((LabelIndex::new(0), f32::MIN), |best, next| {
-        if next.1 > best.1 { next } else { best }
-    })
-}
-
-/// What the classifier reads from one message. Learning does not change it.
-pub struct Evidence {
-    features: Vec<Feature>,
-    prior: Scores,
-    familiarity: u8,
-}
-
-impl Evidence {
-    /// The percentage of the message's words that the trained model knows.
-    pub fn familiarity(&self) -> u8 {
-        self.familiarity
-    }
-
-    /// Worth the time when a whole history's evidence is kept.
-    pub fn compacted(self) -> Self {
-        Self {
-            features: self.features.to_vec(),
-            ..self
+    let mut best_label = LabelIndex::new(0);
+    let mut highest = f32::MIN;
+    for (label, &probability) in LabelIndex::enumerate(probabilities) {
+        if probability > highest {
+            best_label = label;
+            highest = probability;
         }
     }
+    (best_label, highest)
 }
 
 /// Everything learnt from answers.
@@ -140,48 +125,57 @@ impl Classifier {
         self.warm_up_left() == 0
     }
 
-    pub fn observe(&self, text: &str, _changes: Option<&crate::changes::Changes>) -> Evidence {
-        let mut features = features::extract(text);
+    /// Reads a commit. `changes` is `None` where the clone does not have them.
+    pub fn observe(&self, text: &str, changes: Option<&Changes>) -> Evidence {
+        let Some(network) = &self.network else {
+            let no_prior = Scores::from_elem(0.0, self.label_count());
+            return Evidence::new(Features::of(text, changes), no_prior, &[], 0);
+        };
+        let features = network.features(text, changes);
+        let probabilities = network.probabilities(&features.list);
+        let familiarity = familiarity(network, &features.word_keys);
+        let prior = self.prior(&probabilities);
+        Evidence::new(features, prior, &self.summary(&probabilities), familiarity)
+    }
+
+    /// The logarithm of each of the task's labels' probabilities, from those of the network's.
+    fn prior(&self, network_probabilities: &[f32]) -> Scores {
         let mut prior = Scores::from_elem(0.0, self.label_count());
-        let mut summary: SmallVec<[f32; 17]> = SmallVec::from_slice(&[BIAS_WEIGHT]);
-        if let Some(network) = &self.network {
-            let probabilities = softmax(&network.run(&features)[HIDDEN..]);
-            if let Some(meanings) = &self.meanings {
-                meanings
-                    .iter()
-                    .zip(&probabilities)
-                    .for_each(|(&label, p)| prior[label] += p);
-                prior.iter_mut().for_each(|p| *p = libm::logf(p.max(1e-9)));
-            }
-            // The network's view of the commit lets a few answers teach about a whole kind.
-            // It counts for less where the network already gives the prior.
-            let weight = if self.meanings.is_some() { 0.5 } else { 1.0 };
-            let centred_log_odds = |p: f32| libm::logf((p + 1e-3) / (1.001 - p)) + 3.0;
-            summary.extend(
-                probabilities
-                    .iter()
-                    .flat_map(|&p| [weight * p, weight * LOG_ODDS_WEIGHT * centred_log_odds(p)]),
-            );
+        let Some(meanings) = &self.meanings else {
+            return prior;
+        };
+        for (&label, probability) in meanings.iter().zip(network_probabilities) {
+            prior[label] += probability;
         }
-        features.extend(
-            summary
-                .into_iter()
-                .zip(0..)
-                .map(|(value, key)| Feature { key, value }),
-        );
-        let known = |network: &Network| features::familiarity(text, |key| network.knows(key));
-        Evidence {
-            features,
-            prior,
-            familiarity: self.network.as_ref().map_or(0, known),
+        for (label, score) in LabelIndex::enumerate(&mut prior) {
+            let probability = if meanings.contains(&label) {
+                score.max(1e-9)
+            } else {
+                UNKNOWN_LABEL_PROBABILITY
+            };
+            *score = libm::logf(probability);
         }
+        prior
+    }
+
+    /// The network's view of a commit, as numbers between -1 and 1. It lets a few answers teach
+    /// about a whole kind of commit, and counts for less where the network already gives the prior.
+    fn summary(&self, network_probabilities: &[f32]) -> SmallVec<[f32; 16]> {
+        let weight = if self.meanings.is_some() { 0.5 } else { 1.0 };
+        let mut summary = SmallVec::new();
+        for &probability in network_probabilities {
+            let log_odds = libm::logf((probability + 1e-3) / (1.001 - probability));
+            let centred_log_odds = log_odds + 3.0;
+            summary.push(weight * probability);
+            summary.push(weight * 0.1 * centred_log_odds);
+        }
+        summary
     }
 
     fn scores(&self, evidence: &Evidence) -> Scores {
         let mut scores = evidence.prior.clone();
-        self.state
-            .regression
-            .add_scores(&evidence.features, &mut scores);
+        let regression = &self.state.regression;
+        regression.add_scores(evidence.features(), &mut scores);
         scores
     }
 
@@ -195,16 +189,16 @@ impl Classifier {
     }
 
     /// Learns a round of the LLM's answers, and brings the probabilities in line with them.
-    pub fn learn(&mut self, lessons: &[(&Evidence, LabelIndex)]) {
-        for &(evidence, label) in lessons {
+    pub fn learn(&mut self, answers: &[(&Evidence, LabelIndex)]) {
+        for &(evidence, label) in answers {
             // The scaler gets the score from before the answer is learnt, which is an honest one.
             let scores = self.refine(evidence, label);
-            self.state.scaler.record(scores, label.get());
+            self.state.scaler.record(scores, label);
         }
-        for &(evidence, label) in lessons {
+        for &(evidence, label) in answers {
             self.refine(evidence, label);
         }
-        self.state.answers += lessons.len();
+        self.state.answers += answers.len();
         self.state.scaler.fit();
     }
 
@@ -221,9 +215,12 @@ impl Classifier {
         let scores = self.scores(evidence);
         let mut errors = softmax(&scores);
         errors[label] -= 1.0;
-        self.state
-            .regression
-            .learn(&evidence.features, &errors, LEARNING_RATE);
+        self.state.regression.learn(evidence.features(), &errors);
         scores
     }
+}
+
+fn familiarity(network: &Network, word_keys: &[u32]) -> u8 {
+    let known = word_keys.iter().filter(|&&key| network.knows(key)).count();
+    (100 * known / word_keys.len().max(1)) as u8
 }

@@ -7,31 +7,31 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Scores, features, features::Feature};
+use super::features::{self, Feature, Features};
+use super::{Scores, softmax};
+use crate::changes::Changes;
 
-pub const HIDDEN: usize = 24;
 const MAGIC: &[u8] = b"git label-commits classifier\n";
-const BUCKET_BITS: u32 = 17;
+const DAMAGED: &str = "the file is damaged";
+const BUCKET_BITS: u32 = 16;
 
 /// A hidden layer's sums, followed by the labels' scores.
-pub type Sums = SmallVec<[f32; HIDDEN + 8]>;
+pub type Sums = SmallVec<[f32; 64]>;
 
 /// The part of a model that does not depend on the features.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Head {
+    /// For each hidden unit, then for each label.
     pub bias: Vec<f32>,
     /// For each hidden unit, its weight to each label.
     pub output: Vec<f32>,
 }
 
 impl Head {
-    /// Rectifies the hidden part of `sums`, and adds its output to the scores.
-    pub fn finish(&self, sums: &mut [f32]) {
-        let (hidden, scores) = sums.split_at_mut(HIDDEN);
-        for (unit, weights) in hidden
-            .iter_mut()
-            .zip(self.output.chunks_exact(scores.len()))
-        {
+    /// Rectifies the hidden layer's sums, and adds its output to the scores.
+    pub fn finish(&self, hidden: &mut [f32], scores: &mut [f32]) {
+        let outputs = self.output.chunks_exact(scores.len());
+        for (unit, weights) in hidden.iter_mut().zip(outputs) {
             *unit = unit.max(0.0);
             add_scaled(scores, *unit, weights);
         }
@@ -70,19 +70,14 @@ impl Network {
 
     pub fn from_file_contents(bytes: Vec<u8>) -> Result<Self> {
         let network = Self::parse(bytes.leak())?;
-        let Contents {
-            labels,
-            head,
-            keys,
-            rows,
-            ..
-        } = &network.contents;
-        let whole = blake3::hash(&postcard::to_stdvec(&network.contents)?) == *network.checksum
-            && labels.len() >= 2
-            && head.bias.len() == network.width()
-            && head.output.len() == HIDDEN * labels.len()
-            && rows.len() == keys.len() / 4 * network.width();
-        ensure!(whole, "the file is damaged");
+        let contents = &network.contents;
+        let checksum = blake3::hash(&postcard::to_stdvec(contents)?);
+        let label_count = contents.labels.len();
+        let is_whole = checksum == *network.checksum
+            && (2..=network.width()).contains(&label_count)
+            && contents.head.output.len() == network.hidden_count() * label_count
+            && contents.rows.len() == network.keys().count() * network.width();
+        ensure!(is_whole, DAMAGED);
         Ok(network)
     }
 
@@ -90,45 +85,31 @@ impl Network {
         let bytes = bytes
             .strip_prefix(MAGIC)
             .context("it was not made by `git label-commits train`")?;
-        let (version, _) = postcard::take_from_bytes::<u32>(bytes)
-            .ok()
-            .context("the file is damaged")?;
+        let (version, _) = postcard::take_from_bytes(bytes).ok().context(DAMAGED)?;
         ensure!(
-            version == features::VERSION,
+            matches!(version, features::MESSAGE_ONLY_VERSION | features::VERSION),
             "another version of git label-commits made it; train it again"
         );
-        let (contents, checksum): (Contents, _) = postcard::take_from_bytes(bytes)
-            .ok()
-            .context("the file is damaged")?;
-        let mut buckets = vec![0; (1 << BUCKET_BITS) + 1];
-        for key in contents.keys.as_chunks().0 {
-            buckets[bucket(u32::from_le_bytes(*key)) + 1] += 1;
-        }
-        for i in 1..buckets.len() {
-            buckets[i] += buckets[i - 1];
-        }
-        Ok(Self {
+        let (contents, checksum) = postcard::take_from_bytes(bytes).ok().context(DAMAGED)?;
+        let mut network = Self {
             contents,
-            buckets,
+            buckets: Vec::new(),
             checksum,
-        })
+        };
+        network.buckets = bucket_starts(network.keys());
+        Ok(network)
     }
 
     /// The file for these weights. `keys` ascend, and `rows` has a row for each.
     pub fn encode(labels: &[String], head: Head, keys: &[u32], rows: &[f32]) -> Result<Vec<u8>> {
-        let step = rows
-            .iter()
-            .fold(f32::EPSILON, |largest, weight| largest.max(weight.abs()))
-            / 127.0;
-        let rows: Vec<u8> = rows
-            .iter()
-            .map(|weight| (weight / step).round() as i8 as u8)
-            .collect();
+        let sizes = rows.iter().map(|weight| weight.abs());
+        let step = sizes.fold(f32::EPSILON, f32::max) / 127.0;
+        let to_byte = |weight: &f32| (weight / step).round() as i8 as u8;
+        let rows: Vec<u8> = rows.iter().map(to_byte).collect();
         let keys: Vec<u8> = keys.iter().flat_map(|key| key.to_le_bytes()).collect();
-        let (features_version, labels) = (features::VERSION, labels.to_vec());
         let body = postcard::to_stdvec(&Contents {
-            features_version,
-            labels,
+            features_version: features::VERSION,
+            labels: labels.to_vec(),
             head,
             step,
             keys: &keys,
@@ -146,55 +127,77 @@ impl Network {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = u32> {
-        self.contents
-            .keys
-            .as_chunks()
-            .0
-            .iter()
-            .map(|key| u32::from_le_bytes(*key))
+        let (keys, _) = self.contents.keys.as_chunks();
+        keys.iter().map(|key| u32::from_le_bytes(*key))
     }
 
-    fn width(&self) -> usize {
-        HIDDEN + self.labels().len()
+    /// The length of a row.
+    pub fn width(&self) -> usize {
+        self.head().bias.len()
+    }
+
+    pub fn hidden_count(&self) -> usize {
+        self.width() - self.labels().len()
+    }
+
+    /// A commit's features, of the version that this model was trained on.
+    pub fn features(&self, text: &str, changes: Option<&Changes>) -> Features {
+        match self.contents.features_version {
+            features::MESSAGE_ONLY_VERSION => Features::of_message_only(text),
+            _ => Features::of(text, changes),
+        }
+    }
+
+    #[inline]
+    fn row_position(&self, key: u32) -> Option<usize> {
+        let (keys, _) = self.contents.keys.as_chunks();
+        let start = self.buckets[bucket(key)] as usize;
+        let end = self.buckets[bucket(key) + 1] as usize;
+        (start..end).find(|&position| keys[position] == key.to_le_bytes())
     }
 
     pub fn knows(&self, key: u32) -> bool {
-        let keys = self.contents.keys.as_chunks().0;
-        keys.binary_search_by_key(&key, |known| u32::from_le_bytes(*known))
-            .is_ok()
+        self.row_position(key).is_some()
     }
 
-    /// Adds `feature`'s row to `sums`, if the model knows it.
-    #[inline]
-    pub fn add_row(&self, feature: Feature, sums: &mut [f32]) {
-        let (keys, wanted) = (self.contents.keys.as_chunks().0, feature.key.to_le_bytes());
-        let bucket = bucket(feature.key);
-        let mut candidates = self.buckets[bucket] as usize..self.buckets[bucket + 1] as usize;
-        if let Some(i) = candidates.find(|&i| keys[i] == wanted) {
-            let factor = feature.value * self.contents.step;
-            let row = &self.contents.rows[i * sums.len()..][..sums.len()];
+    /// Adds the rows of those of `features` that the model knows to `sums`.
+    pub fn add_rows(&self, features: &[Feature], sums: &mut [f32]) {
+        // Finding all the rows first lets the processor fetch several at a time.
+        let mut known: SmallVec<[(&[u8], f32); 256]> = SmallVec::new();
+        for feature in features {
+            if let Some(position) = self.row_position(feature.key) {
+                let row = &self.contents.rows[position * sums.len()..][..sums.len()];
+                known.push((row, feature.value * self.contents.step));
+            }
+        }
+        for (row, factor) in known {
             for (sum, &weight) in sums.iter_mut().zip(row) {
                 *sum += factor * f32::from(weight as i8);
             }
         }
     }
 
-    /// The hidden layer's activations, followed by each label's score.
-    pub fn run(&self, features: &[Feature]) -> Sums {
+    /// The probability of each of the model's labels.
+    pub fn probabilities(&self, features: &[Feature]) -> Scores {
         let mut sums = Sums::from_slice(&self.head().bias);
-        let slice = sums.as_mut_slice();
-        features
-            .iter()
-            .for_each(|&feature| self.add_row(feature, slice));
-        self.head().finish(slice);
-        sums
-    }
-
-    pub fn probabilities(&self, text: &str) -> Scores {
-        super::softmax(&self.run(&features::extract(text))[HIDDEN..])
+        self.add_rows(features, &mut sums);
+        let (hidden, scores) = sums.split_at_mut(self.hidden_count());
+        self.head().finish(hidden, scores);
+        softmax(scores)
     }
 }
 
 fn bucket(key: u32) -> usize {
     (key >> (32 - BUCKET_BITS)) as usize
+}
+
+fn bucket_starts(keys: impl Iterator<Item = u32>) -> Vec<u32> {
+    let mut starts = vec![0; (1 << BUCKET_BITS) + 1];
+    for key in keys {
+        starts[bucket(key) + 1] += 1;
+    }
+    for position in 1..starts.len() {
+        starts[position] += starts[position - 1];
+    }
+    starts
 }

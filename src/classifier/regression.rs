@@ -3,8 +3,11 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{features::Feature, network::add_scaled};
+use super::features::Feature;
+use super::network::add_scaled;
 
+/// These were chosen on repositories held out of the training set.
+const LEARNING_RATE: f32 = 0.3;
 /// Each update also pulls the weights that it touches this far towards zero.
 const DECAY: f32 = 0.002;
 /// Where AdaGrad's sums start.
@@ -19,7 +22,7 @@ pub struct Regression {
 }
 
 impl Regression {
-    pub fn add_scores(&self, features: &[Feature], scores: &mut [f32]) {
+    pub fn add_scores(&self, features: impl Iterator<Item = Feature>, scores: &mut [f32]) {
         if self.rows.is_empty() {
             return;
         }
@@ -31,20 +34,26 @@ impl Regression {
     }
 
     /// `errors` holds each label's probability, less one for the right label.
-    pub fn learn(&mut self, features: &[Feature], errors: &[f32], rate: f32) {
-        let size: f32 = errors.iter().map(|error| error * error).sum();
+    pub fn learn(&mut self, features: impl Iterator<Item = Feature>, errors: &[f32]) {
+        let squared_error: f32 = errors.iter().map(|error| error * error).sum();
         for feature in features {
-            let offset = *self.offsets.entry(feature.key).or_insert_with(|| {
-                let offset = self.rows.len();
-                self.rows.push(DAMPING);
-                self.rows.resize(offset + 1 + errors.len(), 0.0);
-                offset as u32
-            }) as usize;
-            self.rows[offset] += size * feature.value * feature.value;
-            let step = rate / self.rows[offset].sqrt();
+            let offset = self.offset_of(feature.key, errors.len());
+            self.rows[offset] += squared_error * feature.value * feature.value;
+            let step = LEARNING_RATE / self.rows[offset].sqrt();
             for (weight, error) in self.rows[offset + 1..].iter_mut().zip(errors) {
                 *weight -= step * (feature.value * error + DECAY * *weight);
             }
         }
+    }
+
+    /// Where the row of `key` starts. A new key gets a new row.
+    fn offset_of(&mut self, key: u32, label_count: usize) -> usize {
+        let end = self.rows.len();
+        let offset = *self.offsets.entry(key).or_insert(end as u32) as usize;
+        if offset == end {
+            self.rows.push(DAMPING);
+            self.rows.resize(end + 1 + label_count, 0.0);
+        }
+        offset
     }
 }

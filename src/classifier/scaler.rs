@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::{Scores, softmax};
+use crate::index::LabelIndex;
 
 /// Older answers describe a classifier that has since changed.
 const REMEMBERED: usize = 2000;
@@ -18,7 +19,7 @@ const BIAS_PRECISION: f32 = 4.0;
 pub struct Trial {
     pub scores: Scores,
     pub calibrated: Scores,
-    pub label: usize,
+    pub label: LabelIndex,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,10 +30,10 @@ pub struct Scaler {
 }
 
 impl Scaler {
-    pub fn new(labels: usize) -> Self {
+    pub fn new(label_count: usize) -> Self {
         Self {
             slope: 1.0,
-            biases: Scores::from_elem(0.0, labels),
+            biases: Scores::from_elem(0.0, label_count),
             trials: VecDeque::new(),
         }
     }
@@ -46,7 +47,7 @@ impl Scaler {
         softmax(&scaled)
     }
 
-    pub fn record(&mut self, scores: Scores, label: usize) {
+    pub fn record(&mut self, scores: Scores, label: LabelIndex) {
         if self.trials.len() == REMEMBERED {
             self.trials.pop_front();
         }
@@ -65,34 +66,49 @@ impl Scaler {
     /// keeps a handful of answers from swinging the result.
     pub fn fit(&mut self) {
         for _ in 0..FITTING_PASSES {
-            let mut slope = (SLOPE_PRECISION * (self.slope - 1.0), SLOPE_PRECISION);
-            let mut biases: Vec<_> = self
-                .biases
-                .iter()
-                .map(|bias| (BIAS_PRECISION * bias, BIAS_PRECISION))
-                .collect();
-            for trial in &self.trials {
-                let probabilities = self.probabilities(&trial.scores);
-                let mean: f32 = probabilities
-                    .iter()
-                    .zip(&trial.scores)
-                    .map(|(p, score)| p * score)
-                    .sum();
-                slope.0 += mean - trial.scores[trial.label];
-                for (label, (gradient, curvature)) in biases.iter_mut().enumerate() {
-                    let p = probabilities[label];
-                    slope.1 += p * (trial.scores[label] - mean).powi(2);
-                    *gradient += p - f32::from(label == trial.label);
-                    *curvature += p * (1.0 - p);
-                }
-            }
-            let step =
-                |(gradient, curvature): (f32, f32)| (0.5 * gradient / curvature).clamp(-0.3, 0.3);
-            self.slope -= step(slope);
-            self.biases
-                .iter_mut()
-                .zip(biases)
-                .for_each(|(bias, sums)| *bias -= step(sums));
+            self.take_step();
         }
+    }
+
+    fn take_step(&mut self) {
+        let mut slope = Derivatives::of_prior(self.slope - 1.0, SLOPE_PRECISION);
+        let of_bias = |&bias: &f32| Derivatives::of_prior(bias, BIAS_PRECISION);
+        let mut biases: Vec<Derivatives> = self.biases.iter().map(of_bias).collect();
+        for trial in &self.trials {
+            let probabilities = self.probabilities(&trial.scores);
+            let pairs = probabilities.iter().zip(&trial.scores);
+            let mean_score: f32 = pairs.map(|(probability, score)| probability * score).sum();
+            slope.gradient += mean_score - trial.scores[trial.label];
+            for (label, bias) in LabelIndex::enumerate(&mut biases) {
+                let probability = probabilities[label];
+                slope.curvature += probability * (trial.scores[label] - mean_score).powi(2);
+                bias.gradient += probability - f32::from(label == trial.label);
+                bias.curvature += probability * (1.0 - probability);
+            }
+        }
+        self.slope -= slope.step();
+        for (bias, derivatives) in self.biases.iter_mut().zip(biases) {
+            *bias -= derivatives.step();
+        }
+    }
+}
+
+/// Of the loss, with respect to one number.
+struct Derivatives {
+    gradient: f32,
+    curvature: f32,
+}
+
+impl Derivatives {
+    fn of_prior(distance: f32, precision: f32) -> Self {
+        Self {
+            gradient: precision * distance,
+            curvature: precision,
+        }
+    }
+
+    /// Half of Newton's step, and a short one, since all the numbers move at once.
+    fn step(&self) -> f32 {
+        (0.5 * self.gradient / self.curvature).clamp(-0.3, 0.3)
     }
 }

@@ -1,119 +1,160 @@
 //! Gathers the LLM's and people's labels for `train`, and sets some aside to test on.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use foldhash::{HashMap, HashSet};
 
 use super::import::written_source;
-use super::records::LabelFile;
+use super::records::{LabelFile, Record};
+use crate::changes::{Reader, Target};
+use crate::classifier::training::Example;
 use crate::draw::Draws;
 use crate::history::message::text_to_label;
-use crate::index::LabelIndex;
+use crate::index::RepositoryIndex;
 use crate::job::Job;
 use crate::store::Source;
-use crate::task::{LabelledText, Task};
+use crate::task::Task;
 
 /// One part in this many is held out.
 const PARTS: usize = 10;
+const MOST_WEIGHT: f32 = 10.0;
 
 #[derive(Default)]
 pub struct Examples {
-    /// Each lesson, with the number of its repository.
-    lessons: Vec<(LabelledText, usize)>,
-    repositories: HashMap<String, usize>,
+    pub by_repository: BTreeMap<String, Vec<Example>>,
 }
 
+#[derive(Default)]
 pub struct Split<'a> {
-    pub training: Vec<&'a LabelledText>,
-    pub held_out: Vec<&'a LabelledText>,
-    /// How many whole repositories were held out, if there were enough to do that.
-    pub repositories: Option<usize>,
+    pub training: Vec<&'a Example>,
+    pub held_out: Vec<&'a Example>,
+    /// How many whole repositories were held out. It is 0 if there were too few to do that.
+    pub held_out_repositories: usize,
 }
 
-fn is_taught(source: Source) -> bool {
+/// One repository's examples, before their changes are read.
+#[derive(Default)]
+struct Stored {
+    examples: Vec<Example>,
+    targets: Vec<Target>,
+}
+
+fn is_worth_learning(source: Source) -> bool {
     matches!(source, Source::Llm | Source::Person)
 }
 
 impl Examples {
-    fn add(&mut self, repository: &str, text: String, label: LabelIndex) {
-        let next = self.repositories.len();
-        self.lessons.push((
-            LabelledText {
-                text,
-                changes: None,
-                label,
-            },
-            *self
-                .repositories
-                .entry(repository.to_owned())
-                .or_insert(next),
-        ));
+    fn of_repository(&mut self, name: &str) -> &mut Vec<Example> {
+        self.by_repository.entry(name.to_owned()).or_default()
     }
 
-    pub fn add_stored(&mut self, job: &Job) -> Result<()> {
-        job.each_labelled(None, |seen, assigned| {
-            if is_taught(assigned.source) {
-                self.add(
-                    job.name_of(seen.project),
-                    seen.commit.text(),
-                    assigned.label,
-                );
+    /// Adds the labels of every branch and tag of the job's repositories. It changes the selection.
+    pub fn add_stored(&mut self, job: &mut Job) -> Result<()> {
+        let mut stored: BTreeMap<RepositoryIndex, Stored> = BTreeMap::new();
+        job.selection.all = true;
+        // Merges are selected only under `--first-parent`, so they need a pass of their own.
+        for wants_merges in [false, true] {
+            job.selection.first_parent = wants_merges;
+            job.each_labelled(None, |selected, assigned| {
+                let commit = selected.commit;
+                if commit.is_merge() == wants_merges && is_worth_learning(assigned.source) {
+                    let of_project = stored.entry(selected.project).or_default();
+                    of_project.targets.push(Target::of(commit));
+                    of_project.examples.push(Example {
+                        text: commit.text(),
+                        changes: None,
+                        label: assigned.label,
+                        weight: 1.0,
+                    });
+                }
+                Ok(())
+            })?;
+        }
+        for (project, mut of_project) in stored {
+            let reader = Reader::read_only(&job.projects[project].repository, &*job.progress);
+            let summaries = reader.summaries(&of_project.targets)?;
+            job.progress.clear();
+            for (example, changes) in of_project.examples.iter_mut().zip(summaries) {
+                example.changes = changes;
             }
-            Ok(())
-        })?;
+            self.of_repository(job.name_of(project))
+                .extend(of_project.examples);
+        }
         Ok(())
     }
 
     pub fn add_file(&mut self, task: &Task, path: &Path) -> Result<()> {
-        LabelFile::read(path)?.each(Some(task), |_, record| {
-            let source = written_source(&record)?;
-            if record.label.trim().is_empty() || !source.is_none_or(is_taught) {
-                return Ok(());
+        LabelFile::read(path)?.each(Some(task), |_, mut record| {
+            let repository = record.repo.take().unwrap_or_default();
+            if let Some(example) = example_in(record, task)? {
+                self.of_repository(&repository).push(example);
             }
-            ensure!(
-                !record.is_outdated(task, source),
-                "the label was not made under this definition of the task '{}'; name the right one with --task",
-                task.name
-            );
-            let message = record.message.or(record.subject).context("the row has no message or subject; `import` it, then train on the repository")?;
-            self.add(&record.repo.unwrap_or_default(), text_to_label(&message, &[]), task.label_typed(&record.label)?);
             Ok(())
         })
     }
 
-    pub fn all(&self) -> Vec<&LabelledText> {
-        self.lessons.iter().map(|(lesson, _)| lesson).collect()
+    pub fn all(&self) -> Vec<&Example> {
+        self.by_repository.values().flatten().collect()
     }
 
     /// Holds out whole repositories where it can, since a model is wanted for unseen ones.
     pub fn split(&self) -> Split<'_> {
         let draws = Draws::new("hold out");
-        let mut names: Vec<(&String, &usize)> = self.repositories.iter().collect();
-        names.sort_by_key(|(name, _)| draws.bits(name.as_bytes()));
-        let unseen: HashSet<usize> = names[..names.len() / PARTS]
-            .iter()
-            .map(|(_, number)| **number)
-            .collect();
+        let mut names: Vec<&String> = self.by_repository.keys().collect();
+        names.sort_by_key(|name| draws.bits(name.as_bytes()));
         let mut split = Split {
-            training: Vec::new(),
-            held_out: Vec::new(),
-            repositories: Some(unseen.len()).filter(|&count| count > 0),
+            held_out_repositories: names.len() / PARTS,
+            ..Split::default()
         };
-        for (lesson, repository) in &self.lessons {
-            // Drawn by text, so that no message is on both sides.
-            let is_held_out = if unseen.is_empty() {
-                draws.of(lesson.text.as_bytes()) * (PARTS as f64) < 1.0
-            } else {
-                unseen.contains(repository)
-            };
-            if is_held_out {
-                &mut split.held_out
-            } else {
-                &mut split.training
+        for (place, name) in names.into_iter().enumerate() {
+            for example in &self.by_repository[name] {
+                let is_held_out = match split.held_out_repositories {
+                    // Drawn by text, so that no message is on both sides.
+                    0 => draws.of(example.text.as_bytes()) * (PARTS as f64) < 1.0,
+                    count => place < count,
+                };
+                if is_held_out {
+                    split.held_out.push(example);
+                } else {
+                    split.training.push(example);
+                }
             }
-            .push(lesson);
         }
         split
     }
+}
+
+/// What a row has to teach, unless it has no label or only the classifier's or a rule's.
+fn example_in(record: Record, task: &Task) -> Result<Option<Example>> {
+    let source = written_source(&record)?;
+    if record.label.trim().is_empty() || !source.is_none_or(is_worth_learning) {
+        return Ok(None);
+    }
+    ensure!(
+        !record.is_outdated(task, source),
+        "the label was not made under this definition of the task '{}'; name the right one with --task",
+        task.name
+    );
+    let label = task.label_named(&record.label).with_context(|| {
+        let labels = task.labels.join(", ");
+        format!(
+            "'{}' is not a label of the task '{}', which has {labels}",
+            record.label, task.name
+        )
+    })?;
+    let message = record.message.or(record.subject);
+    let message = message
+        .context("the row has no message or subject; `import` it, then train on the repository")?;
+    let weight = record.training_weight.unwrap_or(1.0);
+    ensure!(
+        weight > 0.0 && weight <= MOST_WEIGHT,
+        "training_weight must be over 0 and at most {MOST_WEIGHT}, not {weight}"
+    );
+    Ok(Some(Example {
+        text: text_to_label(&message, &[]),
+        changes: record.changes,
+        label,
+        weight,
+    }))
 }

@@ -1,27 +1,25 @@
 //! `git label-commits explain`
 
+mod reasons;
+
 use std::io::Write;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use crate::classifier::explanation::{Weight, weigh_words};
+use crate::changes::{Changes, Reader, Target};
 use crate::classifier::{Classifier, likeliest};
 use crate::cli::options::scope::ClassifierFlag;
 use crate::cli::options::selection_flags::SelectionFlags;
 use crate::cli::output::layout::paragraph;
 use crate::cli::output::terminal;
 use crate::cli::workspace::Workspace;
+use crate::history::{Commit, Selection};
 use crate::index::LabelIndex;
-
 use crate::job::Verdicts;
 use crate::report::words::Subjects;
 use crate::store::{AssignedLabel, Source};
 use crate::text::{inert, percent};
-
-const WORDS_PER_SIDE: usize = 5;
-/// A word that moves the log-odds by less is not worth naming.
-const SLIGHTEST_PUSH: f32 = 0.05;
 
 #[derive(Args)]
 pub struct Explain {
@@ -33,139 +31,170 @@ pub struct Explain {
 
 pub fn run(arguments: Explain) -> Result<()> {
     let workspace = arguments.selection.open()?;
-    let (job, learnt) = (&workspace.job, workspace.classifier(&arguments.classifier)?);
-    if let [revision] = &job.selection.revisions[..]
-        && (!revision.contains("..") && !revision.starts_with('^') || revision.starts_with(":/"))
-    {
-        return terminal::to_stdout(|out| {
-            explain_commit(out, &workspace, &learnt.classifier, revision)
-        });
+    let loaded = workspace.classifier(&arguments.classifier)?;
+    match single_revision(&workspace.job.selection) {
+        Some(revision) => explain_commit(&workspace, &loaded.classifier, revision),
+        None => {
+            loaded.ensure_trained(&workspace.job.task)?;
+            explain_selection(&workspace, &loaded.classifier)
+        }
     }
-    learnt.ensure_trained(&job.task)?;
+}
+
+/// The revision, if it stands alone and names one commit. With a filter it selects a history, as it
+/// does for the other commands.
+fn single_revision(selection: &Selection) -> Option<&str> {
+    let [revision] = &selection.revisions[..] else {
+        return None;
+    };
+    let is_search = revision.starts_with(":/");
+    let is_range = revision.contains("..") || revision.starts_with('^');
+    let is_alone =
+        !selection.has_filters() && !selection.all && selection.piped_revisions.is_none();
+    (is_alone && (is_search || !is_range)).then_some(revision)
+}
+
+fn explain_selection(workspace: &Workspace, classifier: &Classifier) -> Result<()> {
     let mut subjects = Subjects::new();
-    let coverages = job.each(|seen| {
-        if seen.counts {
-            subjects.offer(&seen);
+    let coverages = workspace.job.each(|selected| {
+        if selected.counts {
+            subjects.offer(&selected);
         }
         Ok(())
     })?;
-    ensure!(
-        coverages.iter().any(|coverage| coverage.selected > 0),
-        "no commits are selected"
-    );
+    let has_commits = coverages.iter().any(|coverage| coverage.selected > 0);
+    ensure!(has_commits, "no commits are selected");
+    let words_by_label = subjects.telling_words(classifier, &[]);
+
     terminal::to_stdout(|out| {
         paragraph(
             out,
             "The words of these commits' subjects that push the classifier most towards each label:",
         )?;
-        for (label, words) in subjects
-            .telling_words(&learnt.classifier, &[])
-            .into_iter()
-            .enumerate()
-        {
-            writeln!(
-                out,
-                "\n{}",
-                workspace
-                    .palette()
-                    .label(LabelIndex::new(label), &job.task.labels[label])
-            )?;
-            let words: Vec<String> = words.into_iter().map(|weight| weight.word).collect();
-            paragraph(
-                out,
-                &if words.is_empty() {
-                    "(none)".to_owned()
-                } else {
-                    words.join(", ")
-                },
-            )?;
+        for (label, weights) in LabelIndex::enumerate(&words_by_label) {
+            writeln!(out, "\n{}", coloured_label(workspace, label))?;
+            let words: Vec<&str> = weights.iter().map(|weight| weight.word.as_str()).collect();
+            if words.is_empty() {
+                paragraph(out, "(none)")?;
+            } else {
+                paragraph(out, &words.join(", "))?;
+            }
         }
         Ok(())
     })
 }
 
-fn explain_commit(
+fn coloured_label(workspace: &Workspace, label: LabelIndex) -> String {
+    let name = &workspace.job.task.labels[label];
+    workspace.palette().label(label, name).to_string()
+}
+
+/// A commit, with all that is known of it.
+struct Explained {
+    commit: Commit,
+    changes: Option<Changes>,
+    assigned: Option<AssignedLabel>,
+}
+
+fn explain_commit(workspace: &Workspace, classifier: &Classifier, revision: &str) -> Result<()> {
+    let job = &workspace.job;
+    let (project, commit) = job.commit_named(revision)?;
+    let reader = Reader::read_only(&project.repository, &crate::progress::Silent);
+    let explained = Explained {
+        changes: reader.summaries(&[Target::of(&commit)])?.pop().flatten(),
+        assigned: Verdicts::new(project, &job.task)?.of(&commit, commit.change_key())?,
+        commit,
+    };
+    terminal::to_stdout(|out| {
+        write_label(out, workspace, &explained)?;
+        if classifier.can_guess() {
+            write_reasons(out, workspace, classifier, &explained)
+        } else {
+            paragraph(
+                out,
+                "No classifier has been trained for this task, so no words can be weighed.",
+            )
+        }
+    })
+}
+
+fn write_row(out: &mut dyn Write, heading: &str, text: &str) -> Result<()> {
+    Ok(writeln!(out, "{heading:<13}{text}")?)
+}
+
+fn write_label(out: &mut dyn Write, workspace: &Workspace, explained: &Explained) -> Result<()> {
+    let commit = &explained.commit;
+    let id = workspace.palette().dim(&commit.short_id()).to_string();
+    writeln!(out, "{id} {}\n", inert(&commit.subject()))?;
+    match &explained.assigned {
+        Some(assigned) => {
+            write_row(out, "Label", &coloured_label(workspace, assigned.label))?;
+            write_row(out, "Decided by", &inert(&decider(assigned)))
+        }
+        None if commit.is_merge() => write_row(
+            out,
+            "Label",
+            "none: a merge is labelled only under --first-parent",
+        ),
+        None => write_row(out, "Label", "none yet"),
+    }
+}
+
+fn write_reasons(
     out: &mut dyn Write,
     workspace: &Workspace,
     classifier: &Classifier,
-    revision: &str,
+    explained: &Explained,
 ) -> Result<()> {
-    let (task, palette) = (&workspace.job.task, workspace.palette());
-    let (project, commit) = workspace.job.commit_named(revision)?;
-    let assigned = Verdicts::new(project, task)?.of(&commit, commit.change_key())?;
-    writeln!(
-        out,
-        "{} {}\n",
-        palette.dim(&commit.short_id()),
-        inert(&commit.subject())
-    )?;
-    match &assigned {
-        Some(assigned) => {
-            writeln!(
-                out,
-                "Label        {}",
-                palette.label(assigned.label, &task.labels[assigned.label])
-            )?;
-            writeln!(out, "Decided by   {}", inert(&decider(assigned)))?;
-        }
-        None if commit.is_merge() => writeln!(
-            out,
-            "Label        none: a merge is labelled only under --first-parent"
-        )?,
-        None => writeln!(out, "Label        none yet")?,
-    }
-    if !classifier.can_guess() {
-        return paragraph(
-            out,
-            "No classifier has been trained for this task, so no words can be weighed.",
-        );
-    }
-    let text = commit.text();
-    let probabilities = classifier.predict_text(&text);
-    let label = assigned
-        .as_ref()
-        .map_or(likeliest(&probabilities).0, |assigned| assigned.label);
-    let then = assigned
-        .and_then(|assigned| assigned.confidence())
-        .map(|confidence| format!("{} when it was decided; ", probability(confidence)));
-    let now = probability(probabilities[label].into());
-    writeln!(
-        out,
-        "Probability  {}{now} for {}, by today's classifier",
-        then.unwrap_or_default(),
-        task.labels[label]
-    )?;
-    let weights = weigh_words(classifier, &text, label);
-    let list = |weights: &mut dyn Iterator<Item = &Weight>| {
-        let words: Vec<String> = weights
-            .take(WORDS_PER_SIDE)
-            .map(|weight| format!("{} ({:+.1})", weight.word, weight.push))
-            .collect();
-        if words.is_empty() {
-            "no word".to_owned()
-        } else {
-            words.join(", ")
-        }
+    let text = explained.commit.text();
+    let changes = explained.changes.as_ref();
+    let assigned = explained.assigned.as_ref();
+    let probabilities = classifier.predict(&classifier.observe(&text, changes));
+    let (likeliest_label, _) = likeliest(&probabilities);
+    let label = assigned.map_or(likeliest_label, |assigned| assigned.label);
+
+    let then = match assigned.and_then(AssignedLabel::confidence) {
+        Some(confidence) => format!("{} when it was decided; ", probability(confidence)),
+        None => String::new(),
     };
-    writeln!(
+    let now = probability(probabilities[label].into());
+    let name = &workspace.job.task.labels[label];
+    write_row(
         out,
-        "For          {}",
-        list(
-            &mut weights
-                .iter()
-                .filter(|weight| weight.push >= SLIGHTEST_PUSH)
-        )
+        "Probability",
+        &format!("{then}{now} for {name}, by today's classifier"),
     )?;
-    Ok(writeln!(
-        out,
-        "Against      {}",
-        list(
-            &mut weights
-                .iter()
-                .rev()
-                .filter(|weight| weight.push <= -SLIGHTEST_PUSH)
-        )
-    )?)
+
+    let words = reasons::of_words(classifier, &text, changes, label);
+    let facts = reasons::of_changes(classifier, &text, changes, label);
+    write_side(out, "For", &words.in_favour, &facts.in_favour)?;
+    write_side(out, "Against", &words.against, &facts.against)?;
+    if changes.is_none() {
+        write_row(
+            out,
+            "Changes",
+            "not in this clone, so only the message was read",
+        )?;
+    }
+    Ok(())
+}
+
+/// The words on one line, and a line for each fact below them.
+fn write_side(
+    out: &mut dyn Write,
+    heading: &str,
+    words: &[String],
+    facts: &[String],
+) -> Result<()> {
+    if words.is_empty() {
+        write_row(out, heading, "no word")?;
+    } else {
+        write_row(out, heading, &words.join(", "))?;
+    }
+    for fact in facts {
+        write_row(out, "", fact)?;
+    }
+    Ok(())
 }
 
 /// The classifier is never certain, so rounding must not say that it is.

@@ -5,17 +5,19 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use crate::classifier::{likeliest, network::Network, training::train};
+use crate::classifier::likeliest;
+use crate::classifier::network::Network;
+use crate::classifier::training::{Example, train};
 use crate::cli::options::scope::{ClassifierFlag, Scope};
 use crate::cli::output::terminal;
 use crate::cli::workspace::Workspace;
 use crate::cli::wrong_usage;
+use crate::evaluation::Agreement;
 use crate::exchange::examples::{Examples, Split};
 use crate::job::models::{self, BUILTIN, NONE};
-use crate::shares::rate_interval;
-use crate::text::{counted, percent, percent_range};
+use crate::text::counted;
 
-const FEWEST_LESSONS: usize = 50;
+const FEWEST_EXAMPLES: usize = 50;
 
 #[derive(Args)]
 pub struct Train {
@@ -35,93 +37,91 @@ pub struct Train {
 
 pub fn run(mut arguments: Train) -> Result<()> {
     arguments.scope.take_globbed(&mut arguments.files, true);
-    let Train {
-        name,
-        files,
-        output,
-        start,
-        scope,
-    } = arguments;
-    let is_plain = name
-        .chars()
-        .all(|c| c.is_alphanumeric() || c == '-' || c == '_')
-        && !name.is_empty();
-    if output.is_none() && (!is_plain || name == BUILTIN || name == NONE) {
+    let name = &arguments.name;
+    if arguments.output.is_none() && !can_name_a_classifier(name) {
         return wrong_usage(format!(
             "'{name}' cannot name a classifier: use letters, digits, - and _, and not builtin or none"
         ));
     }
-    let mut workspace = if scope.repos.is_empty() && !files.is_empty() {
-        Workspace::without_repositories(&scope)?
+    let scope = &arguments.scope;
+    let mut workspace = if scope.repos.is_empty() && !arguments.files.is_empty() {
+        Workspace::without_repositories(scope)?
     } else {
-        Workspace::open(&scope)?
+        Workspace::open(scope)?
     };
-    workspace.job.selection.all = true;
-    let (task, mut examples) = (&workspace.job.task, Examples::default());
-    examples.add_stored(&workspace.job)?;
-    for path in &files {
-        examples
-            .add_file(task, path)
-            .with_context(|| format!("cannot learn from {}", path.display()))?;
-    }
-    let lessons = examples.all();
+    let examples = gather_examples(&mut workspace, &arguments.files)?;
+    let task = &workspace.job.task;
+    let all = examples.all();
+    let found = counted(all.len(), "label");
     ensure!(
-        lessons.len() >= FEWEST_LESSONS,
-        "found {} by the LLM or by people for the task '{}', and training needs {FEWEST_LESSONS}; label more commits with --model first",
-        counted(lessons.len(), "label"),
+        all.len() >= FEWEST_EXAMPLES,
+        "found {found} by the LLM or by people for the task '{}', and training needs {FEWEST_EXAMPLES}; label more commits with --model first",
         task.name
     );
-    // Not the configured classifier: that may be the one being retrained, which has seen the held-out data.
-    let start = models::network(start.classifier.as_deref().unwrap_or(BUILTIN))?;
-    let split = examples.split();
-    let (model, trial) = std::thread::scope(|scope| {
-        let trial = scope.spawn(|| accuracy(&task.labels, &split, start.as_ref()));
-        (
-            train(&task.labels, &lessons, start.as_ref()),
-            trial
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        )
-    });
-    let (model, trial) = (model?, trial?);
-    let path = match &output {
+
+    // The configured classifier may be the one being retrained, which has seen the held-out labels.
+    let start_name = arguments.start.classifier.as_deref().unwrap_or(BUILTIN);
+    let start = models::network(start_name)?;
+    let (model, accuracy) = rayon::join(
+        || train(&task.labels, &all, start.as_ref()),
+        || describe_accuracy(&task.labels, &examples.split(), start.as_ref()),
+    );
+    let model = model?;
+    let accuracy = accuracy?;
+
+    let path = match &arguments.output {
         Some(path) => path.clone(),
-        None => models::new_path(&name)?,
+        None => models::new_path(name)?,
     };
     crate::files::write_whole(&path, |out| Ok(out.write_all(&model)?))?;
+    let shown_path = path.display().to_string();
+    let size = indicatif::BinaryBytes(model.len() as u64);
+    let task_flag = scope.task.as_ref().unwrap_or(&task.name);
+    let classifier_flag = if arguments.output.is_some() {
+        &shown_path
+    } else {
+        name
+    };
     terminal::say(&format!(
-        "Trained on {} for the task '{}'.\n{trial}\nSaved {} ({}). Use it with --task {} --classifier {}",
-        counted(lessons.len(), "label"),
+        "Trained on {found} for the task '{}'.\n{accuracy}\n\
+         Saved {shown_path} ({size}). Use it with --task {task_flag} --classifier {classifier_flag}",
         task.name,
-        path.display(),
-        indicatif::BinaryBytes(model.len() as u64),
-        scope.task.as_ref().unwrap_or(&task.name),
-        output.map_or(name, |path| path.display().to_string()),
     ))
 }
 
-/// Trains without the held-out lessons, and says how it does on them.
-fn accuracy(labels: &[String], split: &Split, start: Option<&Network>) -> Result<String> {
-    let total = split.held_out.len();
-    if total == 0 {
+fn can_name_a_classifier(name: &str) -> bool {
+    let is_plain = |letter: char| letter.is_alphanumeric() || letter == '-' || letter == '_';
+    name.chars().all(is_plain) && !matches!(name, "" | BUILTIN | NONE)
+}
+
+fn gather_examples(workspace: &mut Workspace, files: &[PathBuf]) -> Result<Examples> {
+    let mut examples = Examples::default();
+    examples.add_stored(&mut workspace.job)?;
+    for path in files {
+        examples
+            .add_file(&workspace.job.task, path)
+            .with_context(|| format!("cannot learn from {}", path.display()))?;
+    }
+    Ok(examples)
+}
+
+/// Trains without the held-out examples, and says how it does on them.
+fn describe_accuracy(labels: &[String], split: &Split, start: Option<&Network>) -> Result<String> {
+    if split.held_out.is_empty() || split.training.is_empty() {
         return Ok("Too few distinct messages to hold any out.".to_owned());
     }
     let network = Network::from_file_contents(train(labels, &split.training, start)?)?;
-    let right = split
-        .held_out
-        .iter()
-        .filter(|lesson| likeliest(&network.probabilities(&lesson.text)).0 == lesson.label)
-        .count();
-    let origin = split
-        .repositories
-        .map(|count| format!(" from {count} of the repositories"))
-        .unwrap_or_default();
-    let (rate, interval) = (
-        percent(right as f64 / total as f64),
-        percent_range(rate_interval(right, total)),
-    );
-    Ok(format!(
-        "Accuracy on {} held out{origin}: {rate} (95% interval {interval}).",
-        counted(total, "label")
-    ))
+    let is_right = |example: &Example| {
+        let features = network.features(&example.text, example.changes.as_ref());
+        let (label, _) = likeliest(&network.probabilities(&features.list));
+        label == example.label
+    };
+    let accuracy: Agreement = split.held_out.iter().copied().map(is_right).collect();
+    let held_out = counted(accuracy.total, "label");
+    Ok(match split.held_out_repositories {
+        0 => format!("Accuracy on {held_out} held out: {accuracy}."),
+        count => {
+            format!("Accuracy on {held_out} held out from {count} of the repositories: {accuracy}.")
+        }
+    })
 }

@@ -13,7 +13,8 @@ pub struct Word {
 
 /// FNV-1a. Trained models depend on it, so it cannot be a library's unspecified hash.
 pub const fn hash(bytes: &[u8]) -> u64 {
-    let (mut state, mut i) = (0xcbf2_9ce4_8422_2325_u64, 0);
+    let mut state = 0xcbf2_9ce4_8422_2325_u64;
+    let mut i = 0;
     while i < bytes.len() {
         state = (state ^ bytes[i] as u64).wrapping_mul(0x100_0000_01b3);
         i += 1;
@@ -59,39 +60,48 @@ fn stem(word: &[u8]) -> &[u8] {
 }
 
 /// Scripts from here on (Chinese, Japanese, Korean) are read a character at a time.
-const FIRST_IDEOGRAPH: char = '\u{2e80}';
+pub const FIRST_IDEOGRAPH: char = '\u{2e80}';
 
-/// Appends the words of `text`. camelCase is split, and every `--flag` is the same word.
-pub fn split(text: &str, words: &mut Vec<Word>) {
+/// The words of `text`. camelCase is split, and every `--flag` is the same word.
+pub fn split(text: &str) -> Vec<Word> {
+    let mut words = Vec::with_capacity(text.len().div_ceil(4));
     let mut spelling = Spelling::default();
     for chunk in text.split_ascii_whitespace() {
         if is_flag(chunk) {
             spelling.push('-');
         } else {
-            let mut previous = ' ';
-            for letter in chunk.chars() {
-                if letter.is_ascii_lowercase() {
-                    spelling.push(letter);
-                } else if letter.is_ascii_digit() {
-                    if !previous.is_ascii_digit() {
-                        spelling.push('0');
-                    }
-                } else if !letter.is_alphabetic() {
-                    spelling.finish(words);
-                } else if letter >= FIRST_IDEOGRAPH {
-                    spelling.finish(words);
-                    spelling.push(letter);
-                    spelling.finish(words);
-                } else {
-                    if letter.is_uppercase() && previous.is_lowercase() {
-                        spelling.finish(words);
-                    }
-                    letter.to_lowercase().for_each(|lower| spelling.push(lower));
-                }
-                previous = letter;
+            split_chunk(chunk, &mut spelling, &mut words);
+        }
+        spelling.finish(&mut words);
+    }
+    words
+}
+
+/// Leaves the chunk's last word unfinished in `spelling`.
+fn split_chunk(chunk: &str, spelling: &mut Spelling, words: &mut Vec<Word>) {
+    let mut previous = ' ';
+    for letter in chunk.chars() {
+        if letter.is_ascii_lowercase() {
+            spelling.push(letter);
+        } else if letter.is_ascii_digit() {
+            if !previous.is_ascii_digit() {
+                spelling.push('0');
+            }
+        } else if !letter.is_alphabetic() {
+            spelling.finish(words);
+        } else if letter >= FIRST_IDEOGRAPH {
+            spelling.finish(words);
+            spelling.push(letter);
+            spelling.finish(words);
+        } else {
+            if letter.is_uppercase() && previous.is_lowercase() {
+                spelling.finish(words);
+            }
+            for lower in letter.to_lowercase() {
+                spelling.push(lower);
             }
         }
-        spelling.finish(words);
+        previous = letter;
     }
 }
 
