@@ -86,3 +86,7 @@ impl Features {
         }
     }
 }
+
+pub fn extract(text: &str) -> Vec<Feature> {
+    Features::of(text, None).list
+}
