@@ -1,4 +1,4 @@
-//! The two policies as users meet them. `tests/promise.rs` checks the audit's miss rate.
+//! The two policies as users meet them. `tests/promise/` checks the audit's miss rate.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -11,20 +11,19 @@ fn setting(count: usize) -> (Repo, Server) {
 }
 
 fn assert_nothing_was_asked_twice(server: &Server) {
-    assert_eq!(
-        server.asked().into_iter().collect::<HashSet<_>>().len(),
-        server.asked().len()
-    );
+    let asked = server.asked();
+    let distinct: HashSet<&String> = asked.iter().collect();
+    assert_eq!(distinct.len(), asked.len());
 }
 
 #[test]
 fn labels_do_not_depend_on_jobs_or_on_the_order_of_replies() {
     let changes = history(2500, 5);
-    let (repo, label_of) = (Repo::new(&changes), recorded(&changes, Change::work));
+    let repo = Repo::new(&changes);
+    let label_of = recorded(&changes, Change::work);
     let server = Server::new(move |request| {
-        std::thread::sleep(Duration::from_millis(
-            fastrand::Rng::with_seed(request.number as u64).u64(..15),
-        ));
+        let mut random = fastrand::Rng::with_seed(request.number as u64);
+        std::thread::sleep(Duration::from_millis(random.u64(..15)));
         request.answer(&label_of)
     });
     for policy in ["audit", "threshold"] {
@@ -68,10 +67,8 @@ fn another_model_reopens_everything_and_going_back_is_free() {
     repo.ask(&server, "--model other");
     assert_eq!(repo.column("label", ""), [MAINTENANCE; 30]);
     assert_eq!(repo.ask(&server, "")["reclaimed"], 30);
-    assert_eq!(
-        (repo.column("label", ""), server.request_count()),
-        (vec![NEW.to_owned(); 30], 2)
-    );
+    assert_eq!(repo.column("label", ""), [NEW; 30]);
+    assert_eq!(server.request_count(), 2);
 }
 
 #[test]
@@ -87,22 +84,12 @@ fn max_asks_is_a_hard_cap_and_a_later_run_goes_on() {
     );
     assert_lacks(&said, "confidence");
     assert_eq!(server.asked().len(), 70);
-    assert_eq!(
-        repo.column("source", "")
-            .iter()
-            .filter(|source| *source == "guess")
-            .count(),
-        1430
-    );
+    let sources = repo.column("source", "");
+    let guesses = sources.iter().filter(|source| *source == "guess");
+    assert_eq!(guesses.count(), 1430);
     // Under a tenth of the history cannot be told from its words, and the questions went there.
-    assert!(
-        server
-            .asked()
-            .iter()
-            .filter(|message| message.contains("Rework") || message.contains("changes"))
-            .count()
-            > 20
-    );
+    let is_vague = |message: &&String| message.contains("Rework") || message.contains("changes");
+    assert!(server.asked().iter().filter(is_vague).count() > 20);
     assert_eq!(repo.ask(&server, "")["promise"]["agreement"], 0.97);
     assert_nothing_was_asked_twice(&server);
 }
@@ -120,7 +107,8 @@ fn a_dry_run_sends_nothing_changes_nothing_and_foretells_the_run() {
     );
 
     let (repo, server) = setting(3000);
-    let (forecast, run) = (repo.ask(&server, "--dry-run"), repo.ask(&server, ""));
+    let forecast = repo.ask(&server, "--dry-run");
+    let run = repo.ask(&server, "");
     let number = |value: &serde_json::Value| value.as_u64().unwrap();
     let tokens = number(&run["input_tokens"]) + number(&run["output_tokens"]);
     for (name, real) in [
@@ -146,13 +134,11 @@ fn the_audit_works_for_eight_labels_from_no_classifier() {
     );
     let labels = repo.labels("--task kind");
     assert!(summary["asked"].as_u64().unwrap() < 1500, "{summary}");
-    assert!(
-        changes
-            .iter()
-            .filter(|change| labels[&change.message].0 != change.kind)
-            .count()
-            <= 90
-    );
+    let is_wrong = |change: &&Change| {
+        let (label, _source) = &labels[&change.message];
+        *label != change.kind
+    };
+    assert!(changes.iter().filter(is_wrong).count() <= 90);
 }
 
 #[test]

@@ -35,7 +35,9 @@ fn people(repo: &Repo) -> usize {
 #[test]
 fn review_saves_each_answer_and_reports_the_agreement() {
     let repo = Repo::new(&[]);
-    (1..=8).for_each(|number| drop(repo.commit(&format!("Change {number}"), &["file.txt"])));
+    for number in 1..=8 {
+        repo.commit(&format!("Change {number}"), &["file.txt"]);
+    }
     repo.ask(&Server::new(|request| request.answer_all(MAINTENANCE)), "");
     let mut session = on_terminal(&repo, "review --count 6");
     assert_lacks(&press(&mut session, "[1/6]", "d"), "llm");
@@ -73,16 +75,10 @@ fn review_saves_each_answer_and_reports_the_agreement() {
 fn an_uncertain_review_starts_with_the_most_doubtful_and_claims_no_rate() {
     let repo = Repo::new(&history(100, 1));
     repo.run("");
-    let doubtful = repo
-        .rows("")
-        .into_iter()
-        .min_by(|a, b| {
-            a["confidence"]
-                .as_f64()
-                .partial_cmp(&b["confidence"].as_f64())
-                .unwrap()
-        })
-        .unwrap();
+    let confidence = |row: &serde_json::Value| row["confidence"].as_f64().unwrap();
+    let mut rows = repo.rows("");
+    rows.sort_by(|a, b| confidence(a).total_cmp(&confidence(b)));
+    let doubtful = &rows[0];
     let mut session = on_terminal(&repo, "review --uncertain --count 1");
     assert_has(
         &press(&mut session, "[1/1]", "1"),
