@@ -35,6 +35,7 @@ static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
             |   >
             )
         |   ["'] , \x20? | \(                                        # A function's argument.
+        |   \x20 (?: for | of ) (?: \x20 [A-Za-z0-9_.-]+ ){1,4}? (?: \x20is | \x20to | : ) \x20
         |   [\x20\t]+ (?: (?: is | was | to | now ) :? \x20 )*       # A sentence, or a flag.
         |   \x20? [是为は] \x20?
         )
@@ -59,8 +60,10 @@ struct Assignment<'a> {
     sign: Option<&'a str>,
     value: &'a str,
     is_quoted: bool,
-    /// It has a line to itself, as in a configuration file, and that line is not the subject.
-    is_whole_line: bool,
+    /// The text before the name.
+    before: &'a str,
+    /// The text after the value.
+    after: &'a str,
 }
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
@@ -101,7 +104,8 @@ fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
         sign: parts.name("sign").map(|sign| sign.as_str()),
         value: &text[value.clone()],
         is_quoted: parts.name("bare").is_none(),
-        is_whole_line: starts_later_line(&text[..name.start]) && ends_line(&text[value.end..]),
+        before: &text[..name.start],
+        after: &text[value.end..],
     };
     assignment.is_secret().then_some(value)
 }
@@ -117,62 +121,67 @@ fn value_range(parts: &Captures) -> Option<Range<usize>> {
     Some(bare.start()..bare.start() + value.len())
 }
 
-fn starts_later_line(before: &str) -> bool {
-    let indentation = [' ', '\t', '+', '-'];
-    before.trim_end_matches(indentation).ends_with('\n')
-}
-
-fn ends_line(after: &str) -> bool {
-    let rest = after.lines().next().unwrap_or_default().trim_start();
-    rest.is_empty() || rest.starts_with('#')
-}
-
 impl Assignment<'_> {
     fn is_secret(&self) -> bool {
         if self.value.len() < SHORTEST_PASSWORD || self.is_stand_in() {
             return false;
         }
-        let is_unusual = self.value.len() >= SHORTEST_UNUSUAL_VALUE
-            && !self.value.contains(' ')
-            && values::is_unlike_a_word(self.value);
+        let is_one_word = self.value.len() >= SHORTEST_UNUSUAL_VALUE && !self.value.contains(' ');
+        let is_unusual = is_one_word && values::is_unlike_a_word(self.value);
+        let is_long_last_word = is_one_word && self.ends_line() && values::is_long_run(self.value);
         let has_sign = self.sign.is_some();
         match self.holds {
-            Holds::Password if has_sign => is_unusual || self.is_surely_a_literal(),
-            Holds::Password => is_unusual && values::has_letter(self.value),
+            Holds::Password | Holds::Token if self.is_in_query() => true,
+            Holds::Unclear if self.is_in_query() => is_unusual,
+            Holds::Password if has_sign => is_unusual || is_long_last_word || self.is_literal(),
             Holds::Token if has_sign => {
-                let is_long =
-                    self.value.len() >= 2 * SHORTEST_PASSWORD && !self.value.contains(' ');
-                is_unusual || (is_long && self.is_surely_a_literal())
+                is_unusual || is_long_last_word || (is_one_word && self.is_literal())
             }
-            Holds::Token => is_unusual && self.is_generated(),
+            Holds::Password => is_unusual && values::has_letter(self.value),
+            Holds::Token => is_unusual && (self.is_generated() || self.name.starts_with("--")),
             Holds::Unclear => has_sign && is_unusual && self.is_generated(),
         }
     }
 
     /// Whether the value only refers to a secret, as `$TOKEN` and `self.password` do.
     fn is_stand_in(&self) -> bool {
-        let repeats_name = !values::has_digit(self.value)
-            && self
-                .name
-                .to_lowercase()
-                .ends_with(&self.value.to_lowercase());
-        let is_code = !self.is_quoted && !self.is_shell_variable() && values::is_code(self.value);
+        let name = self.name.to_lowercase();
+        let repeats_name = name.ends_with(&self.value.to_lowercase());
         let is_working_folder = self.name.ends_with("PWD") && self.value.starts_with('/');
-        repeats_name || is_code || is_working_folder || values::is_placeholder(self.value)
+        repeats_name || is_working_folder || self.is_code() || values::is_placeholder(self.value)
     }
 
-    /// As in `DB_PASSWORD=open_sesame`.
-    fn is_shell_variable(&self) -> bool {
-        let is_capitals = !self.name.contains(char::is_lowercase);
-        is_capitals && self.sign == Some("=")
+    fn is_code(&self) -> bool {
+        if self.is_quoted || !values::is_code(self.value) {
+            return false;
+        }
+        // A shell writes `password=open_sesame` just as Python writes `password=self.password`.
+        let could_be_shell = self.sign == Some("=") && !self.value.contains(['(', '[', '/']);
+        !could_be_shell || names::names_a_secret(self.value)
     }
 
     /// Whether the form rules out a sentence such as "fix password: reset flow".
-    fn is_surely_a_literal(&self) -> bool {
-        self.is_quoted || self.is_whole_line || matches!(self.sign, Some("=" | ">"))
+    fn is_literal(&self) -> bool {
+        // A line to itself is how configuration is written, unless it is the subject.
+        let is_whole_line = self.starts_later_line() && self.ends_line();
+        self.is_quoted || is_whole_line || matches!(self.sign, Some("=" | ">"))
     }
 
     fn is_generated(&self) -> bool {
         self.value.len() >= SHORTEST_GENERATED_VALUE && values::has_generated_run(self.value)
+    }
+
+    fn is_in_query(&self) -> bool {
+        self.before.ends_with(['?', '&']) && self.sign == Some("=")
+    }
+
+    fn starts_later_line(&self) -> bool {
+        let indentation = [' ', '\t', '+', '-'];
+        self.before.trim_end_matches(indentation).ends_with('\n')
+    }
+
+    fn ends_line(&self) -> bool {
+        let rest = self.after.lines().next().unwrap_or_default().trim_start();
+        rest.is_empty() || rest.starts_with('#')
     }
 }

@@ -17,17 +17,17 @@ struct Rule {
     accepts: fn(&str) -> bool,
 }
 
-const RULES: [Rule; 10] = [
+const RULES: [Rule; 11] = [
     // A private key, whole or without one of its ends. Its lines may be quoted or escaped.
     Rule {
         keywords: &["private key-", "private key block-", "private key -"],
         pattern: r#"(?x)
             ( -*BEGIN [A-Z0-9\x20]* PRIVATE\x20KEY [A-Z\x20]* -+
               (?: (?s:.*?) END [A-Z0-9\x20]* PRIVATE\x20KEY [A-Z\x20]* -+
-                | (?: (?: [\s"',>+-] | \\[nr] )* (?: [A-Za-z0-9+/=]{12,} | [A-Za-z-]+:\x20.* ) )+ ) )
+                | (?: (?: [\s"',>+-] | \\[nr] )* (?: [A-Za-z0-9+/=]{8,} | [A-Za-z-]+:\x20.* ) )+ ) )
             | ( [A-Za-z0-9+/]{12} (?: [A-Za-z0-9+/=]* ["',]* (?: \r?\n | \\n ) [\s"'>+-]* )+
                 -+END [A-Z0-9\x20]* PRIVATE\x20KEY [A-Z\x20]* -+ )"#,
-        accepts: values::has_generated_run,
+        accepts: has_key_material,
     },
     // A URL's user and password. The password may hold an `@`, or a `/` if it is no port number.
     Rule {
@@ -54,6 +54,12 @@ const RULES: [Rule; 10] = [
         pattern: r"(?x)
             (?: hooks\.[a-z]+\.com/[a-z]+ | [a-z]\.[a-z]{2,}/ (?:[a-z0-9_-]+/)* (?: webhook(?:s|b2)? | hook ) )
             / ( [A-Za-z0-9_/@-]{16,} )",
+        accepts: values::has_generated_run,
+    },
+    // The code that OAuth sends back in a URL.
+    Rule {
+        keywords: &["?code=", "&code="],
+        pattern: r"[?&]code=([A-Za-z0-9_.%/=-]{16,})",
         accepts: values::has_generated_run,
     },
     // A Telegram bot's token.
@@ -143,6 +149,11 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
     }
 }
 
+/// A sentence about keys can name both ends of one, with nothing between them.
+fn has_key_material(block: &str) -> bool {
+    block.contains('\n') || values::has_generated_run(block)
+}
+
 fn is_real(value: &str) -> bool {
     !values::is_placeholder(value)
 }
@@ -160,8 +171,11 @@ fn has_real_password(credentials: &str) -> bool {
     is_real(password) && !is_url && !is_example && !is_numbers
 }
 
+/// Prose also has words after "Authorization:", so the value must not look like one.
 fn is_header_secret(value: &str) -> bool {
     let capitals = value.bytes().filter(u8::is_ascii_uppercase).count();
-    let is_mixed_case = capitals >= 3 && value.contains(char::is_lowercase) && !value.contains('-');
-    is_real(value) && (values::is_unlike_a_word(value) || is_mixed_case || value.ends_with('='))
+    let has_both_cases = capitals >= 3 && value.contains(char::is_lowercase);
+    let is_base64 = value.ends_with('=') || (has_both_cases && !value.contains('-'));
+    let is_unusual = values::is_unlike_a_word(value) || values::has_generated_run(value);
+    is_real(value) && (is_base64 || is_unusual)
 }

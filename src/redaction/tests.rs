@@ -76,6 +76,10 @@ fn values_are_known_by_their_name() {
             "aws_secret_access_key = «madeup/0123456789+madeup»",
             "https://example.com/a?access_token=«0a1b2c3d»&page=2",
             "https://example.com/a?sv=1&sig=«0a1b2c3d4e5f6a7b%3D»",
+            "https://example.com/a?token=«short»&key=«abc123»&code=«0a1b2c3d4e5f6a7b»",
+            "token: «MadeUpAndWithoutDigits»",
+            "Run with --token «abc123» and password=«open.sesame»",
+            "The password for the admin account is «letmein1»",
             "Rotate the token «0a1b2c3d4e5f6a7b8c9d»",
             "数据库密码：«abc12345»，请修改",
             "Новый пароль: «qwerty123»",
@@ -154,6 +158,7 @@ fn ordinary_text_is_unchanged() {
             "Send Proxy-Authorization, WWW-Authenticate and the like",
             "Add a login to redis-cli with the -a switch",
             "Run check -u https://example.com and set fastcgi_pass 127.0.0.1;",
+            "Rename --bearer to --oauth2-bearer, and PastToken -> LowerClientToken",
             "docker run -u 1000:1000 -p 8080:80",
         ],
     );

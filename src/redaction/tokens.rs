@@ -31,6 +31,8 @@ const SHORTEST_AFTER_DISTINCT_PREFIX: usize = 12;
 const COMMON_PREFIXES: &str = "dapi pul- ico- key- secret_ SK API- EAA 4b1d";
 const SHORTEST_RUN_AFTER_COMMON_PREFIX: usize = 26;
 
+/// More than a name has, even with a date in it.
+const MANY_DIGITS: usize = 9;
 const SHORTEST_TOKEN: usize = 16;
 /// Without a prefix, a shorter run is more likely to be the id of something.
 const SHORTEST_UNMARKED_TOKEN: usize = 32;
@@ -81,13 +83,19 @@ fn start_of_prefixed_token(word: &str) -> Option<usize> {
             run.len() >= SHORTEST_RUN_AFTER_COMMON_PREFIX && values::has_digit(run)
         } else {
             let up_to_slash = rest.split('/').next().unwrap_or_default();
-            rest.len() >= SHORTEST_AFTER_DISTINCT_PREFIX && values::has_generated_run(up_to_slash)
+            rest.len() >= SHORTEST_AFTER_DISTINCT_PREFIX && is_no_name(up_to_slash)
         };
         if is_token {
             return Some(prefix.start());
         }
     }
     None
+}
+
+/// Tells what follows a token's prefix from the rest of a name such as `npm_config_registry`.
+fn is_no_name(rest: &str) -> bool {
+    let digits = rest.bytes().filter(u8::is_ascii_digit).count();
+    digits >= MANY_DIGITS || values::has_generated_run(rest) || values::is_long_run(rest)
 }
 
 /// Whether `word` is a key of no known issuer, or a line from the middle of a private key.

@@ -12,7 +12,7 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
             # A variable or a template.
             \$[{(].* | \$[A-Za-z_][A-Za-z_]* | \$[A-Z0-9_]+ | \#?\{.* | %[({].* | %[a-z] | %[A-Z_]+%
             # What people write in place of a value.
-            | <.* | \[.* | [^A-Za-z0-9]* | [xX]+ | (?i-u: (?:your|my)[_\x20-][a-z_\x20-]+ )
+            | <.* | --.* | \[.* | [^A-Za-z0-9]* | [xX]+ | (?i-u: (?:your|my)[_\x20-][a-z_\x20-]+ )
             # A constant or a type.
             | (?i-u: null | nil | none | undefined | true | false | yes | no | on | off | empty
                 | required | optional | redacted | hidden | inherit | include | omit | same-origin
@@ -76,11 +76,18 @@ pub fn is_unlike_a_word(value: &str) -> bool {
     (has_digit(value) || has_symbol || is_random(value)) && !TECHNICAL_TERM.is_match(value)
 }
 
+/// Whether `text` is longer than most words, and has neither punctuation nor a word's lower case.
+pub fn is_long_run(text: &str) -> bool {
+    let is_unbroken = text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let has_inner_capital = text.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
+    text.len() >= 12 && is_unbroken && has_inner_capital
+}
+
 /// Whether some stretch of `text` is too long or too mixed to be a word of a name.
 pub fn has_generated_run(text: &str) -> bool {
     unbroken_runs(text).any(|run| {
-        let is_mixed = has_digit(run) && has_letter(run) && !TECHNICAL_TERM.is_match(run);
-        run.len() >= 16 || (run.len() >= 8 && is_mixed)
+        let is_mixed = run.len() >= 8 && has_digit(run) && has_letter(run);
+        run.len() >= 16 || (is_mixed && !TECHNICAL_TERM.is_match(run))
     })
 }
 
