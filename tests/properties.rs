@@ -87,7 +87,8 @@ fn no_label_is_read_that_the_reply_does_not_name() {
     let mut found = 0;
     for seed in 0..20_000 {
         let mut random = Rng::with_seed(seed);
-        let (reply, count) = (jumble(&mut random, &pieces, 12), random.usize(1..4));
+        let reply = jumble(&mut random, &pieces, 12);
+        let count = random.usize(1..4);
         let labels = parse(&task, &reply, &vec!["text"; count]);
         assert_eq!(labels.len(), count);
         for label in labels.into_iter().flatten() {

@@ -1,4 +1,4 @@
-//! Runs a program with a deadline and a limit on its output, and leaves none of its children behind.
+//! Runs a program with a deadline and a limit on its output, and leaves no child of it behind.
 
 use std::io::{Read, Write};
 use std::process::{Command, ExitStatus, Stdio};

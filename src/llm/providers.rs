@@ -80,7 +80,8 @@ impl Provider {
 fn ollama_base(setting: &str) -> String {
     let setting = setting.trim_matches([' ', '"', '\'']);
     let (scheme, rest, usual_port) = match setting.split_once("://") {
-        Some((scheme, rest)) => (scheme, rest, if scheme == "https" { 443 } else { 80 }),
+        Some(("https", rest)) => ("https", rest, 443),
+        Some((scheme, rest)) => (scheme, rest, 80),
         None if setting == "ollama.com" => ("https", setting, 443),
         None => ("http", setting, OLLAMA_PORT),
     };
@@ -91,6 +92,7 @@ fn ollama_base(setting: &str) -> String {
         }
         _ => (address, usual_port),
     };
+    // A server listens on the unspecified address, but a client has to name loopback.
     let host = match host.trim_matches(['[', ']']) {
         "" | "0.0.0.0" => "127.0.0.1".to_owned(),
         "::" => "[::1]".to_owned(),

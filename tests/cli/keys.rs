@@ -14,7 +14,8 @@ fn keyed() -> Repo {
 
 #[test]
 fn a_providers_key_does_not_go_to_a_base_url_unless_it_is_named() {
-    let (repo, server) = (keyed(), Server::new(|request| request.answer_all(NEW)));
+    let repo = keyed();
+    let server = Server::new(|request| request.answer_all(NEW));
     repo.ask(&server, "--model openai/a");
     repo.ask(&server, "--model anthropic/b --api anthropic");
     for (name, value) in [

@@ -112,10 +112,8 @@ fn the_other_services_get_only_fields_that_they_take() {
 
 #[test]
 fn a_gateway_gets_its_own_key_and_headers() {
-    let (repo, server) = (
-        Repo::new(&history(2, 1)),
-        Server::new(|request| request.answer_all(NEW)),
-    );
+    let repo = Repo::new(&history(2, 1));
+    let server = Server::new(|request| request.answer_all(NEW));
     repo.with("GATE", "gate-key").with("TEAM", "blue").ask(
         &server,
         "--api anthropic --api-key-env GATE --header X-Team=TEAM",
@@ -190,10 +188,8 @@ fn only_the_missing_commits_are_asked_again() {
 
 #[test]
 fn after_five_bad_replies_no_label_is_made_up() {
-    let (repo, server) = (
-        Repo::new(&history(3, 1)),
-        Server::new(|request| request.say("They look fine to me.")),
-    );
+    let repo = Repo::new(&history(3, 1));
+    let server = Server::new(|request| request.say("They look fine to me."));
     let summary: Value = repo
         .attempt(&format!("--json {}", server.flags()))
         .exits(3)

@@ -233,7 +233,8 @@ fn a_rate_limit_lowers_the_requests_at_once() {
 #[test]
 fn faults_do_not_change_the_labels() {
     let changes = history(1500, 7);
-    let (repo, label_of) = (Repo::new(&changes), recorded(&changes, Change::work));
+    let repo = Repo::new(&changes);
+    let label_of = recorded(&changes, Change::work);
     repo.ask(&Server::knowing(&changes, Change::work), "");
     let expected = repo.rows("");
     repo.forget();
@@ -345,10 +346,8 @@ fn a_certificate_must_be_one_that_the_system_trusts() {
         ))
     };
     let server = Server::wrapped(|request| request.answer_all(NEW), secure);
-    let (repo, flags) = (
-        Repo::new(&history(1, 1)),
-        server.flags().replace("http:", "https:"),
-    );
+    let repo = Repo::new(&history(1, 1));
+    let flags = server.flags().replace("http:", "https:");
     assert_has(&repo.error(&flags), "certificate");
     assert_eq!(server.request_count(), 0);
     repo.with(

@@ -16,10 +16,8 @@ fn answering(label: &'static str) -> Server {
 
 #[test]
 fn a_task_is_found_by_path_in_the_repository_or_among_the_users() {
-    let (repo, server) = (
-        Repo::new(&[]).with("XDG_CONFIG_HOME", ""),
-        answering("bugfix"),
-    );
+    let repo = Repo::new(&[]).with("XDG_CONFIG_HOME", "");
+    let server = answering("bugfix");
     repo.write(".label-commits/shared.toml", BUGFIX_TASK);
     repo.git("add .");
     repo.commit("Start", &[]);
@@ -80,10 +78,8 @@ fn rules_need_no_question_and_follow_edits() {
         author: "helper[bot] <bot@example.com>".to_owned(),
         ..Change::new("Bump x")
     };
-    let (repo, server) = (
-        Repo::new(&[Change::new("fix: x"), by_bot, Change::new("Hmm")]),
-        answering("not a bugfix"),
-    );
+    let repo = Repo::new(&[Change::new("fix: x"), by_bot, Change::new("Hmm")]);
+    let server = answering("not a bugfix");
     let rules = "[[rules]]\nsubject = '^fix:'\nlabel = 'bugfix'\n[[rules]]\nauthor = '\\[bot\\]'\nlabel = 'Not a bugfix'\n";
     repo.write("task.toml", format!("{BUGFIX_TASK}{rules}"));
     repo.ask(&server, "--task task.toml");
@@ -148,15 +144,15 @@ fn a_bad_task_file_is_explained_and_cannot_reach_out() {
     }
 }
 
+/// The flag that chooses one of the tasks in `docs/tasks`.
+fn example(name: &str) -> String {
+    let project = env!("CARGO_MANIFEST_DIR");
+    format!("--task {project}/docs/tasks/{name}.toml")
+}
+
 #[test]
 fn the_documented_examples_work() {
     let repo = Repo::new(&["feat(x)!: add y", "Something"].map(Change::new));
-    let example = |name: &str| {
-        format!(
-            "--task {}/docs/tasks/{name}.toml",
-            env!("CARGO_MANIFEST_DIR")
-        )
-    };
     repo.ask(&answering("chore"), &example("conventional"));
     assert_eq!(
         repo.column("label", &example("conventional")),
@@ -168,7 +164,8 @@ fn the_documented_examples_work() {
 
 #[test]
 fn a_trained_classifier_labels_another_repository_for_free() {
-    let (paid, free) = (history(1200, 1), history(300, 2));
+    let paid = history(1200, 1);
+    let free = history(300, 2);
     let teacher = Repo::new(&paid);
     let pupil = teacher.sandbox.repo("pupil", &free);
     teacher.write("../bugfix.toml", BUGFIX_TASK);
@@ -216,4 +213,92 @@ fn a_trained_classifier_labels_another_repository_for_free() {
         &pupil.error(&format!("{task} --classifier damaged.model")),
         "the file is damaged",
     );
+}
+
+const WORK_TASK: &str = include_str!("../../src/task/work.toml");
+
+#[test]
+fn a_copy_of_work_with_a_rule_guesses_offline_with_or_without_its_kinds() {
+    let changes = history(50, 1);
+    let repo = Repo::new(&changes);
+    repo.commit("Add a --special option", &[]);
+    repo.run("--offline");
+    let builtin = repo.column("label", "");
+    let (without_kinds, _) = WORK_TASK.split_once("[kinds]").unwrap();
+    for copy in [WORK_TASK, without_kinds] {
+        repo.forget();
+        let rule = "[[rules]]\nlabel = 'maintenance'\nsubject = 'special'";
+        repo.write("copy.toml", format!("{copy}\n{rule}"));
+        repo.run("--offline --task copy.toml");
+        let labels = repo.column("label", "--task copy.toml");
+        assert_eq!(labels[0], MAINTENANCE);
+        assert_eq!(labels[1..], builtin[1..]);
+    }
+}
+
+#[test]
+fn the_examples_with_kinds_guess_offline() {
+    let messages = ["Add a --json option", "Fix a crash on empty input"];
+    let repo = Repo::new(&messages.map(Change::new));
+    repo.commit("Tweak", &[".github/workflows/test.yml"]);
+    repo.run(&example("maintenance"));
+    let labels = repo.column("label", &example("maintenance"));
+    assert_eq!(labels[1..], ["corrective", "adaptive"]);
+    repo.run(&example("conventional"));
+    let labels = repo.column("label", &example("conventional"));
+    assert_eq!(labels, ["ci", "fix", "feat"]);
+}
+
+#[test]
+fn editing_the_kinds_changes_the_guesses() {
+    let repo = Repo::new(&[Change::new("Fix a crash on empty input")]);
+    for (kind, label) in [("fix", "bugfix"), ("docs", "not a bugfix")] {
+        repo.write(
+            "task.toml",
+            format!("{BUGFIX_TASK}[kinds]\nbugfix = '{kind}'"),
+        );
+        repo.run("--task task.toml");
+        assert_eq!(repo.column("label", "--task task.toml"), [label]);
+    }
+}
+
+#[test]
+fn rules_match_the_whole_message_and_the_paths_where_nothing_else_can_label() {
+    let repo = Repo::new(&[]);
+    repo.commit("Only docs", &["docs/a.txt", "README.md"]);
+    repo.commit("Docs and code", &["docs/a.txt", "main.rs"]);
+    repo.commit("A migration and code", &["db/1.sql", "main.rs"]);
+    repo.commit("Empty", &[]);
+    repo.commit("A trailer\n\nFixes: abc", &[]);
+    let rules = r"
+        [[rules]]
+        label = 'not a bugfix'
+        only-paths = ['^docs/', '\.md$']
+        [[rules]]
+        label = 'bugfix'
+        paths = '^db/'
+        [[rules]]
+        label = 'bugfix'
+        message = '(?m)^Fixes:'";
+    repo.write("task.toml", format!("{BUGFIX_TASK}{rules}"));
+    repo.attempt("--task task.toml");
+    assert_eq!(
+        repo.column("subject", "--task task.toml"),
+        ["A trailer", "A migration and code", "Only docs"]
+    );
+    assert_eq!(
+        repo.column("label", "--task task.toml"),
+        ["bugfix", "bugfix", "not a bugfix"]
+    );
+}
+
+#[test]
+fn a_correction_follows_its_task_by_name_or_path_and_no_namesake() {
+    let repo = Repo::new(&history(1, 1));
+    repo.write(".label-commits/bugs.toml", BUGFIX_TASK);
+    repo.write("../bugs.toml", BUGFIX_TASK.replace("defect", "crash"));
+    repo.run("set HEAD bugfix --task bugs");
+    let by_path = repo.column("source", "--task ./.label-commits/bugs.toml");
+    assert_eq!(by_path, ["person"]);
+    assert!(repo.rows("--task ../bugs.toml").is_empty());
 }
