@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::mailmap::Mailmap;
 use super::{Bots, Commit, Repository};
 
+#[derive(Clone)]
 pub struct Author {
     pub name: String,
     /// `Name <email>`.

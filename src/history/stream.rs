@@ -70,7 +70,7 @@ impl Selection {
         &self,
         range: &Range,
         repository: &Repository,
-        mut visit: impl FnMut(&Commit, &Author) -> Result<ControlFlow<()>>,
+        mut visit: impl FnMut(&Commit, &Arc<Author>) -> Result<ControlFlow<()>>,
     ) -> Result<Coverage> {
         if self.filters_authors() {
             mailmap::require(repository)?;

@@ -122,15 +122,35 @@ pub fn take_main_line(families: &mut Vec<Family>) -> Vec<Family> {
     let mut line = vec![families.remove(0)];
     loop {
         let line_steps = steps(&line);
-        let first_that = |test: fn(&[Step], &[Step]) -> bool| {
-            let passes = |family: &Family| test(&steps([family]), &line_steps);
-            families.iter().position(passes)
-        };
-        match first_that(continues_numbering).or_else(|| first_that(renumbers)) {
-            Some(position) => line.push(families.remove(position)),
+        let mut candidates = Vec::new();
+        for (position, family) in families.iter().enumerate() {
+            let fit = fit(&steps([family]), &line_steps);
+            candidates.extend(fit.map(|fit| (fit, position)));
+        }
+        match candidates.into_iter().min() {
+            Some((_, position)) => line.push(families.remove(position)),
             None => return line,
         }
     }
+}
+
+/// How a family belongs to a line of releases, from the surest way to the least sure.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// When a project splits into packages, those that keep its major version are the heirs.
+    SameMajorVersion,
+    ContinuesNumbering,
+    Renumbers,
+}
+
+fn fit(family: &[Step], line: &[Step]) -> Option<Fit> {
+    if !continues_numbering(family, line) {
+        return renumbers(family, line).then_some(Fit::Renumbers);
+    }
+    if family.first()?.version[0] == line.last()?.version[0] {
+        return Some(Fit::SameMajorVersion);
+    }
+    Some(Fit::ContinuesNumbering)
 }
 
 /// In order. A backport or a tag on a branch of builds ships nothing new, and so is no step.
@@ -148,8 +168,8 @@ fn steps<'a>(families: impl IntoIterator<Item = &'a Family>) -> Vec<Step> {
 
 /// Whether a family's versions fit into the line's, at the places in history where its tags are.
 fn continues_numbering(family: &[Step], line: &[Step]) -> bool {
-    // The places in the line where the family would add releases.
-    let mut gaps = HashSet::default();
+    // How many releases the family would add at each place in the line.
+    let mut gaps: HashMap<usize, usize> = HashMap::default();
     let mut is_close = false;
     for step in family {
         let gap = line.partition_point(|other| other.reach < step.reach);
@@ -168,11 +188,16 @@ fn continues_numbering(family: &[Step], line: &[Step]) -> bool {
             .into_iter()
             .chain(next)
             .any(|it| are_close(it, step));
-        gaps.insert(gap);
+        *gaps.entry(gap).or_default() += 1;
     }
     // Two packages that are released in turn can have versions that happen to fit.
-    let takes_turns = gaps.len() > 1 && family.len() * STRAY_RATIO > line.len();
-    gaps.is_empty() || (is_close && !takes_turns)
+    let in_one_run = gaps.values().copied().max().unwrap_or(0);
+    let is_mostly_one_run = in_one_run * 3 >= gaps.values().sum::<usize>() * 2;
+    let is_stray = family.len() * STRAY_RATIO <= line.len();
+    // One early tag of another form, such as `guide-2019-01`, is no release.
+    let is_lone_oddity = matches!((family, line), ([only], [first, ..])
+        if only.reach < first.reach && only.version.len() != first.version.len());
+    is_close && (is_mostly_one_run || is_stray) && !is_lone_oddity
 }
 
 /// Whether one version could follow the other, as `1.2.3` and `backup-2024-01-01` could not.

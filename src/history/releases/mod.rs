@@ -130,6 +130,11 @@ impl<'a> Releases<'a> {
         let line = families::take_main_line(&mut families);
         let releases = line.into_iter().flat_map(|family| family.releases);
         self.tags = releases.map(|release| release.tag).collect();
+        // A lone `AFTER_KRB5` or `backup2` is a bookmark, and not worth a reader's attention.
+        families.retain(|family| match &family.releases[..] {
+            [only] => only.name.version.len() > 1,
+            _ => true,
+        });
         for family in families {
             let newest = family.releases.iter().max_by_key(|it| it.tag.seconds);
             self.left_out.extend(newest.map(|release| LeftOutFamily {
