@@ -10,32 +10,53 @@ use super::git::CANNOT_RUN;
 
 const AT_HEAD: &str = "HEAD:.mailmap";
 
-/// Why authors' names may be wrong, and how to mend that, if a partial clone lacks the mailmap.
+/// Why authors' names may be wrong, and how to mend that, if the clone lacks the mailmap.
 pub fn missing(repository: &Repository) -> Result<Option<String>> {
     let Some(blob) = blob_name(repository)? else {
         return Ok(None);
     };
-    let git = &repository.git;
-    if !git.is_partial_clone()? {
-        return Ok(None);
-    }
-    // Listing the file fails if a tree is missing, and gives nothing if there is no such file.
-    let (revision, path) = blob.split_once(':').unwrap_or((&blob, ""));
-    if repository.resolve_revision(revision)?.is_none() {
-        return Ok(None);
-    }
-    let listing = git.text(["ls-tree", "--full-tree", revision, "--", path]);
-    let is_absent = listing.is_ok_and(|listing| listing.is_empty());
-    if is_absent || git.text(["cat-file", "-e", &blob]).is_ok() {
+    if presence(repository, &blob)? != Presence::Missing {
         return Ok(None);
     }
     let folder = repository.common_dir.to_string_lossy();
     let fetch = shell_words::join(["git", "-C", &folder, "cat-file", "-e", &blob]);
     Ok(Some(format!(
-        "{} is a partial clone that lacks {blob}, so one author may go by several names. \
+        "The clone {} lacks {blob}, so one author may go by several names. \
          `{fetch}` fetches that file, if there is one",
         repository.name
     )))
+}
+
+#[derive(PartialEq)]
+enum Presence {
+    Readable,
+    NoSuchFile,
+    /// The clone lacks the file, or a tree that would say whether there is one.
+    Missing,
+}
+
+fn presence(repository: &Repository, blob: &str) -> Result<Presence> {
+    if let Some(path) = blob.strip_prefix("HEAD:") {
+        return Ok(match repository.file_at_head(path, u64::MAX) {
+            Ok(Some(_)) => Presence::Readable,
+            Ok(None) => Presence::NoSuchFile,
+            Err(_) => Presence::Missing,
+        });
+    }
+    let git = &repository.git;
+    if git.text(["cat-file", "-e", blob]).is_ok() {
+        return Ok(Presence::Readable);
+    }
+    let (revision, path) = blob.split_once(':').unwrap_or((blob, ""));
+    if repository.resolve_revision(revision)?.is_none() {
+        return Ok(Presence::NoSuchFile);
+    }
+    Ok(
+        match git.text(["ls-tree", "--full-tree", revision, "--", path]) {
+            Ok(listing) if listing.is_empty() => Presence::NoSuchFile,
+            _ => Presence::Missing,
+        },
+    )
 }
 
 /// Refuses to go on without the mailmap. Call this for any result that depends on who is who.
@@ -70,30 +91,23 @@ pub(super) struct Mailmap {
 impl Mailmap {
     /// `None` if the repository has no mailmap, which saves starting git.
     pub fn open(repository: &Repository) -> Result<Option<Self>> {
-        let blob = blob_name(repository)?;
-        let has_blob = match blob.as_deref() {
-            Some(AT_HEAD) => !matches!(repository.file_at_head(".mailmap", u64::MAX), Ok(None)),
-            name => name.is_some(),
-        };
+        let mut readable_blob = String::new();
+        if let Some(blob) = blob_name(repository)?
+            && presence(repository, &blob)? == Presence::Readable
+        {
+            readable_blob = blob;
+        }
         let file = repository.work_tree().map(|folder| folder.join(".mailmap"));
-        let has_file = file.is_some_and(|file| file.exists());
-        if !has_blob && !has_file && repository.git.setting("mailmap.file")?.is_none() {
+        let has_file = file.is_some_and(|file| file.exists())
+            || repository.git.setting("mailmap.file")?.is_some();
+        if readable_blob.is_empty() && !has_file {
             return Ok(None);
         }
-        let mut arguments = Vec::new();
-        // Git may give up on the mailmap's other sources if it cannot read this one.
-        if let Some(blob) = blob {
-            let readable = if missing(repository)?.is_some() {
-                ""
-            } else {
-                &blob
-            };
-            arguments.extend(["-c".to_owned(), format!("mailmap.blob={readable}")]);
-        }
-        let mut command = repository.git.command(arguments);
-        command
-            .args(["check-mailmap", "--stdin"])
-            .env("GIT_FLUSH", "1");
+        let setting = format!("mailmap.blob={readable_blob}");
+        let mut command = repository
+            .git
+            .command(["-c", &setting, "check-mailmap", "--stdin"]);
+        command.env("GIT_FLUSH", "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.stderr(Stdio::null()).spawn().context(CANNOT_RUN)?;
         let questions = child.stdin.take().context(CANNOT_RUN)?;

@@ -31,6 +31,7 @@ fn a_project_that_renames_its_tags_keeps_its_releases() {
         "v0.5.0 v0.6.0 widget-v0.7.0 widget-v0.8.0 widget-v0.9.0",
         "old-1.0 1.1 v1.2 v1.3 @scope/new@2.0.0",
         "v1.0 v1.1 release-1.2 v1.3",
+        "1.0 1.1 gson-1.2 gson-2.0 gson-parent-2.1 gson-parent-2.2",
         "rel-2019.1 rel-2019.2 v1.0.0 v1.1.0 app-0.1.0 app-0.2.0",
     ] {
         let each_once: Vec<String> = tags.split(' ').map(|tag| format!("{tag}=1")).collect();

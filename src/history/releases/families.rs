@@ -13,7 +13,7 @@ use super::tag::{Stage, TagName, Version};
 
 /// A family of plain versions is the project's own, unless another is this many times larger.
 const PLAIN_FAMILY_ADVANTAGE: usize = 5;
-/// A family this many times smaller than the line may be misspellings scattered along it.
+/// One tag in this many may be misspelled or misplaced.
 const STRAY_RATIO: usize = 10;
 
 pub struct Release {
@@ -171,6 +171,7 @@ fn continues_numbering(family: &[Step], line: &[Step]) -> bool {
     // How many releases the family would add at each place in the line.
     let mut gaps: HashMap<usize, usize> = HashMap::default();
     let mut is_close = false;
+    let mut misfits = 0;
     for step in family {
         let gap = line.partition_point(|other| other.reach < step.reach);
         let previous = line[..gap].last();
@@ -182,7 +183,8 @@ fn continues_numbering(family: &[Step], line: &[Step]) -> bool {
         let follows = previous.is_none_or(|previous| previous.version < step.version);
         let precedes = next.is_none_or(|next| step.version < next.version);
         if !follows || !precedes {
-            return false;
+            misfits += 1;
+            continue;
         }
         is_close |= previous
             .into_iter()
@@ -190,13 +192,20 @@ fn continues_numbering(family: &[Step], line: &[Step]) -> bool {
             .any(|it| are_close(it, step));
         *gaps.entry(gap).or_default() += 1;
     }
+    if misfits * STRAY_RATIO > family.len() {
+        return false;
+    }
     // Two packages that are released in turn can have versions that happen to fit.
     let in_one_run = gaps.values().copied().max().unwrap_or(0);
     let is_mostly_one_run = in_one_run * 3 >= gaps.values().sum::<usize>() * 2;
     let is_stray = family.len() * STRAY_RATIO <= line.len();
     // One early tag of another form, such as `guide-2019-01`, is no release.
-    let is_lone_oddity = matches!((family, line), ([only], [first, ..])
-        if only.reach < first.reach && only.version.len() != first.version.len());
+    let is_lone_oddity = match (family, line) {
+        ([only], [first, ..]) => {
+            only.reach < first.reach && only.version.len() != first.version.len()
+        }
+        _ => false,
+    };
     is_close && (is_mostly_one_run || is_stray) && !is_lone_oddity
 }
 
