@@ -2,16 +2,19 @@
 
 use std::sync::LazyLock;
 
-use crate::history::ObjectId;
 use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
-use crate::history::{Repository, parse_id};
+use crate::history::{ObjectId, Repository, parse_id};
 
 /// Git's own limits on an abbreviation: the shortest that it accepts, and that it writes.
-const SHORTEST: usize = 4;
-const USUAL: usize = 7;
+const SHORTEST_HASH: usize = 4;
+pub const USUAL_SHORT_HASH: usize = 7;
+const LONGEST_HASH: usize = 64;
+const LONGEST_QUOTE: usize = 80;
+const TURNED_INTO_NUMBER: &str = "was turned into a number";
 
+/// What a spreadsheet makes of a hash such as `12345e7`.
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^([0-9][0-9.,]*[eE][-+][0-9]+|[0-9]+([.,][0-9eE]+)+|(?i:inf|#num!))$")
         .expect("the pattern is valid")
@@ -23,7 +26,12 @@ fn is_hex(text: &str) -> bool {
 
 /// Whether a cell is a hash, or once was.
 pub fn looks_like_hash(cell: &str) -> bool {
-    cell.len() >= SHORTEST && (is_hex(cell) || (cell.contains(['e', 'E']) && NUMBER.is_match(cell)))
+    let was_hash = || cell.contains(['e', 'E']) && NUMBER.is_match(cell);
+    cell.len() >= SHORTEST_HASH && (is_hex(cell) || was_hash())
+}
+
+fn mangled(hash: &str, how: &str) -> String {
+    format!("the hash '{hash}' {how}; a spreadsheet does that unless the column is opened as text")
 }
 
 pub struct Hashes<'a> {
@@ -34,95 +42,92 @@ pub struct Hashes<'a> {
 
 impl<'a> Hashes<'a> {
     pub fn new(repositories: Vec<&'a Repository>) -> Self {
+        let sorted = None;
         Self {
             repositories,
-            sorted: None,
+            sorted,
         }
     }
 
     /// The full id. `None` for a short hash that no commit here starts with.
     pub fn expand(&mut self, hash: &str) -> Result<Option<ObjectId>> {
-        let mangled = |how: &str| {
-            format!(
-                "the hash '{hash}' {how}; a spreadsheet does that unless the column is opened as text"
-            )
-        };
         ensure!(!hash.is_empty(), "the row has a label but no hash");
         ensure!(
             is_hex(hash) || !NUMBER.is_match(hash),
-            mangled("was turned into a number")
+            mangled(hash, TURNED_INTO_NUMBER)
         );
-        ensure!(
-            is_hex(hash) && hash.len() <= 64,
-            "'{}' is not a commit's hash",
-            hash.chars().take(80).collect::<String>()
-        );
-        let is_number = hash.bytes().all(|byte| byte.is_ascii_digit());
+        if !is_hex(hash) || hash.len() > LONGEST_HASH {
+            let start: String = hash.chars().take(LONGEST_QUOTE).collect();
+            bail!("'{start}' is not a commit's hash");
+        }
         let hex = hash.to_ascii_lowercase();
-        if let Some(id) = parse_id(&hex).filter(|_| !is_number) {
-            return Ok(Some(id));
+        let full_id = parse_id(&hex);
+        let is_number = hex.bytes().all(|byte| byte.is_ascii_digit());
+        if full_id.is_some() && !is_number {
+            return Ok(full_id);
         }
         let found = self.starting_with(&hex)?;
         if is_number {
-            let padded =
-                self.starting_with(&format!("{hex:0>width$}", width = USUAL.max(hex.len() + 1)))?;
-            ensure!(
-                padded.is_empty() && hex.len() >= SHORTEST,
-                mangled("seems to have lost its leading zeros")
-            );
-            ensure!(
-                !found.is_empty() || (hex.len() >= USUAL && !hex.ends_with("0000")),
-                mangled("was turned into a number")
-            );
+            self.check_number(&hex, !found.is_empty())?;
         }
         ensure!(
-            hex.len() >= SHORTEST,
-            "the hash '{hash}' is too short; give at least {SHORTEST} digits"
+            hex.len() >= SHORTEST_HASH,
+            "the hash '{hash}' is too short; give at least {SHORTEST_HASH} digits"
         );
         match found[..] {
+            [] => Ok(full_id),
+            [only] => Ok(Some(only)),
             [first, second, ..] => {
                 bail!("the short hash '{hash}' is ambiguous: it could be {first} or {second}")
             }
-            _ => Ok(found.first().copied().or(parse_id(&hex))),
         }
+    }
+
+    /// A spreadsheet strips a hash of digits of its leading zeros, and rounds a long one.
+    fn check_number(&mut self, digits: &str, is_found: bool) -> Result<()> {
+        let width = USUAL_SHORT_HASH.max(digits.len() + 1);
+        let with_zeros = self.starting_with(&format!("{digits:0>width$}"))?;
+        ensure!(
+            with_zeros.is_empty() && digits.len() >= SHORTEST_HASH,
+            mangled(digits, "seems to have lost its leading zeros")
+        );
+        let looks_rounded = digits.len() < USUAL_SHORT_HASH || digits.ends_with("0000");
+        ensure!(
+            is_found || !looks_rounded,
+            mangled(digits, TURNED_INTO_NUMBER)
+        );
+        Ok(())
     }
 
     /// The first two commits whose ids start with `hex`.
     fn starting_with(&mut self, hex: &str) -> Result<Vec<ObjectId>> {
-        if self.sorted.is_none() {
-            let mut ids = Vec::new();
-            for repository in &self.repositories {
-                ids.extend(
-                    repository
-                        .git
-                        .text(["rev-list", "--exclude=refs/notes/*", "--all"])?
-                        .lines()
-                        .filter_map(parse_id),
-                );
-            }
-            ids.sort_unstable_by(|a, b| a.as_bytes().cmp(b.as_bytes()));
-            ids.dedup();
-            self.sorted = Some(ids);
-        }
-        let (sorted, digits): (_, Vec<u8>) = (
-            self.sorted.as_deref().unwrap_or_default(),
-            hex.chars()
-                .filter_map(|c| Some(c.to_digit(16)? as u8))
-                .collect(),
-        );
-        let order = |id: &ObjectId| {
-            id.as_bytes()
-                .iter()
-                .flat_map(|byte| [byte >> 4, byte & 15])
-                .take(digits.len())
-                .cmp(digits.iter().copied())
+        let sorted = match &self.sorted {
+            Some(sorted) => sorted,
+            None => self.sorted.insert(every_id(&self.repositories)?),
         };
-        let first = sorted.partition_point(|id| order(id).is_lt());
-        Ok(sorted[first..]
-            .iter()
-            .take(2)
-            .filter(|id| order(id).is_eq())
-            .copied()
-            .collect())
+        let wanted: Vec<u8> = hex
+            .chars()
+            .filter_map(|digit| Some(digit.to_digit(16)? as u8))
+            .collect();
+        let compare = |id: &ObjectId| {
+            let digits = id.as_bytes().iter().flat_map(|byte| [byte >> 4, byte & 15]);
+            digits.take(wanted.len()).cmp(wanted.iter().copied())
+        };
+        let first = sorted.partition_point(|id| compare(id).is_lt());
+        let nearest = sorted[first..].iter().take(2);
+        Ok(nearest.filter(|id| compare(id).is_eq()).copied().collect())
     }
+}
+
+fn every_id(repositories: &[&Repository]) -> Result<Vec<ObjectId>> {
+    let mut ids = Vec::new();
+    for repository in repositories {
+        let listing = repository
+            .git
+            .text(["rev-list", "--exclude=refs/notes/*", "--all"])?;
+        ids.extend(listing.lines().filter_map(parse_id));
+    }
+    ids.sort_unstable_by(|a, b| a.as_bytes().cmp(b.as_bytes()));
+    ids.dedup();
+    Ok(ids)
 }

@@ -1,10 +1,10 @@
-//! Labels leaving and entering a store: exports, imports, git notes, and examples for `train`.
+//! Labels and facts leaving and entering a store: exports, imports, git notes, and examples for
+//! `train`.
 
 pub mod examples;
 pub mod export;
-mod hashes;
+pub mod hashes;
 pub mod import;
-pub mod notebook;
 pub mod notes;
 pub mod records;
 mod sheet;

@@ -7,13 +7,15 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::sheet;
+use crate::changes::Changes;
 use crate::files;
-use crate::store::{Run, Source};
+use crate::index::LabelIndex;
+use crate::store::{AnswerKey, Run, Source};
 use crate::task::Task;
 
 const LARGEST_FILE: u64 = 512 << 20;
 
-/// A row as the file has it. Text that is missing is empty.
+/// A row as the file has it. Text that is missing is empty. `docs/formats.md` lists the fields.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Record {
@@ -30,19 +32,63 @@ pub struct Record {
     pub definition: Option<String>,
     pub probabilities: Vec<f32>,
     pub run: Option<Run>,
-    pub changes: Option<crate::changes::Changes>,
+    pub changes: Option<Changes>,
     pub training_weight: Option<f32>,
+    /// When a person gave this label or, for another source, withdrew theirs.
+    pub corrected: Option<String>,
+
+    /// The change key. A row that has one states facts, which hold without the commit.
+    pub change: Option<String>,
+    pub answer: Option<AnswerKey>,
+    pub pending: bool,
+    pub turn: u32,
+    pub familiarity: Option<u8>,
+    pub twins: u32,
+    pub origin: Option<String>,
+    /// Facts about the same commit that lie beneath its label.
+    pub other_facts: Vec<Record>,
+    /// Facts that belong to no row. The last row of an export carries them.
+    pub unlisted_facts: Vec<Record>,
 }
 
 impl Record {
+    pub fn has_label(&self) -> bool {
+        !self.label.trim().is_empty()
+    }
+
+    /// A file must spell its labels out: another tool's `p` need not mean `performance`.
+    pub fn label_in(&self, task: &Task) -> Result<LabelIndex> {
+        task.label_named(&self.label).with_context(|| {
+            format!(
+                "'{}' is not a label of the task '{}', which has: {}",
+                self.label,
+                task.name,
+                task.labels.join(", ")
+            )
+        })
+    }
+
+    pub fn written_source(&self) -> Result<Option<Source>> {
+        let Some(name) = &self.source else {
+            return Ok(None);
+        };
+        match Source::named(name.trim()) {
+            Some(source) => Ok(Some(source)),
+            None => bail!("'{name}' is not a source: person, rule, llm, classifier or guess"),
+        }
+    }
+
+    /// In microseconds since 1970. A time that a spreadsheet has reformatted counts as unknown.
+    pub fn correction_time(&self) -> Option<i64> {
+        let time: jiff::Timestamp = self.corrected.as_ref()?.parse().ok()?;
+        Some(time.as_microsecond())
+    }
+
     /// Whether the row says that it was made under another definition of `task`. A person's label
     /// goes by its name, and so outlives a definition.
     pub fn is_outdated(&self, task: &Task, source: Option<Source>) -> bool {
-        source != Some(Source::Person)
-            && self
-                .definition
-                .as_ref()
-                .is_some_and(|digest| *digest != task.digest)
+        let definition = self.definition.as_ref();
+        source != Some(Source::Person) && definition.is_some_and(|digest| *digest != task.digest)
     }
 }
 
@@ -52,9 +98,8 @@ pub struct LabelFile {
 
 impl LabelFile {
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self {
-            bytes: files::read(path, LARGEST_FILE)?,
-        })
+        let bytes = files::read(path, LARGEST_FILE)?;
+        Ok(Self { bytes })
     }
 
     /// The task that the first row names. A file may be a stranger's, so it cannot name a path.
@@ -78,7 +123,7 @@ impl LabelFile {
             bail!("it is a workbook or an archive; save the sheet as CSV");
         }
         // Bytes that are not UTF-8 do no harm in a subject, and make a hash or a label unknown.
-        let text = encoding_rs::UTF_8.decode(&self.bytes).0;
+        let (text, _, _) = encoding_rs::UTF_8.decode(&self.bytes);
         let mut visit = |line, record| visit(line, record).with_context(|| format!("line {line}"));
         let mut start = text.chars().filter(|character| !character.is_whitespace());
         match (start.next(), start.next()) {
@@ -91,30 +136,25 @@ impl LabelFile {
 
 /// Reads objects, and arrays of them, one after another.
 fn each_json(text: &str, mut visit: impl FnMut(usize, Record) -> Result<()>) -> Result<()> {
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted_to = 0;
     for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
         let value = value.context("it is not valid JSON")?;
-        let rows: Vec<&RawValue> = if value.get().starts_with('[') {
-            serde_json::from_str(value.get())?
-        } else {
-            vec![value]
+        let rows: Vec<&RawValue> = match value.get().starts_with('[') {
+            true => serde_json::from_str(value.get())?,
+            false => vec![value],
         };
         for row in rows.into_iter().map(RawValue::get) {
             let offset = row.as_ptr().addr() - text.as_ptr().addr();
-            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..offset]).count();
-            counted = offset;
+            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..offset]).count();
+            counted_to = offset;
             let record = serde_json::from_str(row).map_err(|error| {
                 // The error's own position counts from the start of the row.
-                anyhow!(
-                    "line {line}: {}",
-                    error
-                        .to_string()
-                        .split(" at line ")
-                        .next()
-                        .unwrap_or_default()
-                )
-            });
-            visit(line, record?)?;
+                let message = error.to_string();
+                let cause = message.split(" at line ").next().unwrap_or_default();
+                anyhow!("line {line}: {cause}")
+            })?;
+            visit(line, record)?;
         }
     }
     Ok(())

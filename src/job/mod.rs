@@ -1,33 +1,42 @@
 //! A task, some repositories and a selection of their commits: what every command works on.
-//! This is where the history, the cascade, the LLM and the store meet.
+//! This is where the history, the classifier, the cascade, the LLM and the store meet.
 
-mod asking;
-pub mod guessing;
-mod ledger;
-pub mod models;
-pub mod preview;
+pub mod classifier_files;
+mod corrections;
+mod counts;
+mod job_classifier;
+mod labeller;
+mod learning;
+pub mod llm_run;
+pub mod offline_run;
+mod project;
 pub mod reviewing;
-pub mod settling;
+mod rules;
+mod run_labels;
+mod selected;
+pub mod sent_text;
 mod summary;
-mod verdicts;
+pub(crate) mod verdicts;
 
 use std::fs::File;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-pub use asking::Progress;
+pub use classifier_files as models;
+pub use classifier_files::classifier_digest;
+pub use corrections::Corrections;
+pub use counts::Counts;
+pub use job_classifier::JobClassifier;
+pub use labeller::{Grounds, Labeller, ModelChoice};
+pub use project::{Project, commit_key};
+pub use selected::{Batch, SelectedCommit};
 pub use summary::Summary;
 pub use verdicts::Verdicts;
 
-use crate::history::{Author, Commit, Coverage, Repository, Selection};
-use crate::index::{LabelIndex, RepositoryIndex};
-use crate::store::{Access, AssignedLabel, Store};
+use crate::history::{Commit, Selection};
+use crate::index::RepositoryIndex;
+use crate::progress::Progress;
 use crate::task::Task;
-
-pub struct Project {
-    pub repository: Repository,
-    pub store: Store,
-}
 
 pub struct Job {
     pub task: Task,
@@ -35,97 +44,19 @@ pub struct Job {
     pub selection: Selection,
     /// Whether bots' commits count in shares.
     pub include_bots: bool,
-    pub progress: Box<dyn crate::progress::Progress>,
-}
-
-/// A selected commit, with the label that it has now.
-pub struct SelectedCommit<'a> {
-    /// Its place among the job's projects.
-    pub project: RepositoryIndex,
-    pub commit: &'a Commit,
-    pub author: &'a Author,
-    pub change_key: i64,
-    /// Whether it counts in shares, which a bot's may not.
-    pub counts: bool,
-    /// A copy of the same change that came earlier in this pass, and that this one counts in place of.
-    pub newer_copy: Option<crate::history::ObjectId>,
-    pub assigned: Option<AssignedLabel>,
-}
-
-impl Project {
-    pub fn open(repository: Repository) -> Result<Self> {
-        Ok(Self {
-            store: Store::open(&repository.common_dir, Access::Read)?,
-            repository,
-        })
-    }
-
-    pub fn make_writable(&mut self) -> Result<()> {
-        self.store = Store::open(&self.repository.common_dir, Access::Write)?;
-        Ok(())
-    }
+    pub model_choice: ModelChoice,
+    pub progress: Box<dyn Progress>,
 }
 
 impl Job {
-    /// Visits the selected commits, a repository at a time, in `git log`'s order.
-    pub fn each(
-        &self,
-        mut visit: impl FnMut(SelectedCommit) -> Result<()>,
-    ) -> Result<Vec<Coverage>> {
-        let mut coverages = Vec::new();
-        for (place, project) in RepositoryIndex::enumerate(&self.projects) {
-            let mut verdicts = Verdicts::new(project, &self.task)?;
-            let coverage = self
-                .selection
-                .stream(&project.repository, |commit, author| {
-                    let change_key = commit.change_key();
-                    visit(SelectedCommit {
-                        project: place,
-                        commit,
-                        author,
-                        change_key,
-                        counts: self.include_bots || !author.is_bot,
-                        newer_copy: None,
-                        assigned: verdicts.of(commit, change_key)?,
-                    })
-                });
-            let name = &project.repository.name;
-            coverages.push(if self.has_several() {
-                coverage.with_context(|| format!("in {name}"))?
-            } else {
-                coverage?
-            });
-        }
-        Ok(coverages)
-    }
-
-    /// Visits the commits that have a label, or that have `only`. Returns how many have none.
-    pub fn each_labelled(
-        &self,
-        only: Option<LabelIndex>,
-        mut visit: impl FnMut(&SelectedCommit, &AssignedLabel) -> Result<()>,
-    ) -> Result<usize> {
-        let mut unlabelled = 0;
-        self.each(|seen| {
-            match &seen.assigned {
-                None => unlabelled += 1,
-                Some(assigned) if only.is_none_or(|only| only == assigned.label) => {
-                    visit(&seen, assigned)?
-                }
-                Some(_) => {}
-            }
-            Ok(())
-        })?;
-        Ok(unlabelled)
-    }
-
     /// The commit that a revision names, and the one project that has it.
     pub fn commit_named(&self, revision: &str) -> Result<(&Project, Commit)> {
-        let found: Vec<_> = self
-            .projects
-            .iter()
-            .filter_map(|project| Some((project, project.repository.commit_named(revision)?)))
-            .collect();
+        let mut found = Vec::new();
+        for project in &self.projects {
+            if let Some(id) = project.repository.find_commit(revision)? {
+                found.push((project, id));
+            }
+        }
         match found[..] {
             [(project, id)] => Ok((project, project.repository.read_whole(id)?)),
             [] => bail!("'{revision}' does not name one commit; `git log --oneline` lists them"),
@@ -143,13 +74,61 @@ impl Job {
         &self.projects[project].repository.name
     }
 
-    /// Keeps other runs out until the files are dropped. Locking in path order rules out deadlock.
+    /// Fixes what the selection's revisions name, before anything can move them.
+    pub fn pin_selection(&self) -> Result<()> {
+        for project in &self.projects {
+            project.range(&self.selection)?;
+        }
+        Ok(())
+    }
+
+    /// Fails, naming the models that were, unless this one was used for the task in some repository.
+    pub fn check_model_was_used(&self, model: &str) -> Result<()> {
+        let mut used = indexmap::IndexSet::new();
+        for project in &self.projects {
+            let models = project.store()?.models(&self.task)?;
+            used.extend(models.into_iter().map(|model| model.name));
+        }
+        if used.contains(model) {
+            return Ok(());
+        }
+        let task = &self.task.name;
+        let used: Vec<String> = used.into_iter().collect();
+        match used.is_empty() {
+            true => bail!("no model has labelled commits for the task '{task}'"),
+            false => bail!(
+                "'{model}' has labelled no commit for the task '{task}'; these have: {}",
+                used.join(", ")
+            ),
+        }
+    }
+
+    /// The number for a new run that makes decisions: higher than any in the job's stores.
+    pub fn next_run_number(&self) -> Result<u32> {
+        let mut highest = 0;
+        for project in &self.projects {
+            if let Some(latest) = project.store()?.latest_run(&self.task, false)? {
+                highest = highest.max(latest.number);
+            }
+        }
+        Ok(highest.saturating_add(1))
+    }
+
+    /// Keeps other runs out until the files are dropped. `on_wait` gets the name of each repository
+    /// that must be waited for.
     pub fn lock(&self, on_wait: impl Fn(&str)) -> Result<Vec<File>> {
+        // Locking in path order rules out deadlock.
         let mut projects: Vec<&Project> = self.projects.iter().collect();
-        projects.sort_by_key(|project| &project.store.path);
-        projects
-            .iter()
-            .map(|project| project.store.lock(|| on_wait(&project.repository.name)))
-            .collect()
+        projects.sort_by_key(|project| &project.repository.common_dir);
+        let mut locks = Vec::new();
+        for project in projects {
+            let repository = &project.repository;
+            locks.push(
+                project
+                    .store()?
+                    .lock(repository, || on_wait(&repository.name))?,
+            );
+        }
+        Ok(locks)
     }
 }

@@ -1,16 +1,17 @@
 //! A commit's label, with who decided it and on what grounds.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::cascade::{Adjustment, Promise};
+use super::Run;
 use crate::classifier::likeliest;
 use crate::index::LabelIndex;
 
-/// From the weakest to the strongest. Stores hold these numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// From the weakest to the strongest. Stores and notes hold these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     Guess = 0,
@@ -30,54 +31,52 @@ impl Source {
     ];
 
     pub fn name(self) -> &'static str {
-        ["guess", "classifier", "llm", "rule", "person"][self as usize]
+        match self {
+            Self::Guess => "guess",
+            Self::Classifier => "classifier",
+            Self::Llm => "llm",
+            Self::Rule => "rule",
+            Self::Person => "person",
+        }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL
-            .into_iter()
-            .find(|source| source.name().eq_ignore_ascii_case(name))
+        let mut sources = Self::ALL.into_iter();
+        sources.find(|source| source.name().eq_ignore_ascii_case(name))
     }
 
+    /// Whether the classifier gave the label, checked or not.
     pub fn is_classifier(self) -> bool {
         self <= Self::Classifier
     }
 }
 
-/// What stands behind a label.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Run {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub promise: Option<Promise>,
-    #[serde(
-        rename = "correction",
-        default,
-        skip_serializing_if = "Option::is_none"
-    )]
-    pub adjustment: Option<Adjustment>,
-    /// The fingerprint of the classifier that guessed; a guess is redone once that changes.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub classifier: Option<String>,
-}
-
 /// Each label's probability, in ten-thousandths so that an export holds them exactly.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Probabilities(pub(super) SmallVec<[u16; 8]>);
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Probabilities(SmallVec<[u16; 8]>);
 
 impl Probabilities {
+    const STEPS: f32 = 1e4;
+
     pub fn new(values: &[f32]) -> Self {
-        Self(
-            values
-                .iter()
-                .map(|p| (p.clamp(0.0, 1.0) * 1e4).round() as u16)
-                .collect(),
-        )
+        let in_steps = |value: &f32| (value.clamp(0.0, 1.0) * Self::STEPS).round() as u16;
+        Self(values.iter().map(in_steps).collect())
+    }
+
+    /// The inverse of [`Self::to_bytes`].
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let (pairs, _) = bytes.as_chunks();
+        Self(pairs.iter().map(|pair| u16::from_le_bytes(*pair)).collect())
+    }
+
+    pub fn to_bytes(&self) -> SmallVec<[u8; 16]> {
+        let steps = self.0.iter();
+        steps.flat_map(|steps| steps.to_le_bytes()).collect()
     }
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = f64> {
-        self.0.iter().map(|&p| f64::from(p) / 1e4)
+        let steps = self.0.iter();
+        steps.map(|&steps| f64::from(steps) / f64::from(Self::STEPS))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -114,14 +113,41 @@ impl AssignedLabel {
     }
 
     pub fn predicted(probabilities: &[f32], source: Source, run: &Arc<Run>) -> Self {
+        let (label, _) = likeliest(probabilities);
         Self {
             probabilities: Probabilities::new(probabilities),
-            ..Self::certain(likeliest(probabilities).0, source, run)
+            ..Self::certain(label, source, run)
         }
     }
 
     /// The classifier's probability for its label.
     pub fn confidence(&self) -> Option<f64> {
         self.probabilities.values().nth(self.label.get())
+    }
+
+    /// Puts first the label that wins between two clones' runs that knew nothing of each other.
+    /// Any fixed order will do.
+    pub fn break_tie(&self, other: &Self) -> Ordering {
+        let by_run = match self.run == other.run {
+            true => Ordering::Equal,
+            false => other.run.to_json().cmp(&self.run.to_json()),
+        };
+        let by_label = self.label.cmp(&other.label);
+        by_run
+            .then(by_label)
+            .then_with(|| self.probabilities.cmp(&other.probabilities))
+    }
+
+    /// Whether its numbers suit a task with this many labels. One from a file may not.
+    pub fn fits(&self, label_count: usize) -> bool {
+        let expected = if self.source.is_classifier() {
+            label_count
+        } else {
+            0
+        };
+        let adjustment = self.run.adjustment.as_ref();
+        self.label.get() < label_count
+            && self.probabilities.values().len() == expected
+            && adjustment.is_none_or(|adjustment| adjustment.fits(label_count))
     }
 }

@@ -1,6 +1,5 @@
 //! `git label-commits [label]`
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -10,15 +9,17 @@ use crate::cli::options::llm_flags::LlmFlags;
 use crate::cli::options::policy_flags::PolicyFlags;
 use crate::cli::options::scope::ClassifierFlag;
 use crate::cli::options::selection_flags::SelectionFlags;
-use crate::cli::output::progress::Bar;
-use crate::cli::output::{layout, summary, terminal};
+use crate::cli::options::settings::Settings;
+use crate::cli::output::progress::AskingBar;
+use crate::cli::output::summary::{self, preview};
+use crate::cli::output::{omissions, terminal};
 use crate::cli::workspace::Workspace;
 use crate::cli::{UNSETTLED, wrong_usage};
-use crate::job::guessing;
-use crate::job::preview::Preview;
-use crate::job::settling::Settling;
+use crate::job::llm_run::{AskingProgress, LlmRun};
+use crate::job::{ModelChoice, Summary, offline_run};
 use crate::llm::Llm;
-use crate::text::{counted, inert_lines, number, write_json_line};
+use crate::task::Task;
+use crate::text::write_json_line;
 
 #[derive(Args)]
 pub struct Label {
@@ -40,96 +41,87 @@ pub struct Label {
 
 pub fn run(arguments: Label) -> Result<ExitCode> {
     let mut workspace = arguments.selection.open()?;
-    let Workspace { settings, job } = &workspace;
-    settings.typos().for_each(|typo| terminal::note(&typo));
-    let (task, policy) = (job.task.clone(), arguments.policy.policy(settings)?);
-    let settling = match arguments.llm.route(settings)? {
-        Some(route) => {
-            let (pace, max_asks) = (
-                arguments.llm.pace(settings, &route)?,
-                settings.chosen("max-asks", arguments.llm.max_asks)?,
-            );
-            Some(Settling {
-                llm: Llm::new(&task, route, pace)?,
-                policy,
-                max_asks,
-            })
-        }
-        None => None,
-    };
+    for typo in workspace.settings.typos() {
+        terminal::note(&typo);
+    }
+    let task = workspace.job.task.clone();
+    let llm_run = configured_run(
+        &task,
+        &arguments.llm,
+        &arguments.policy,
+        &workspace.settings,
+    )?;
+    if let Some(llm_run) = &llm_run {
+        workspace.job.model_choice = ModelChoice::First(llm_run.model().to_owned());
+    }
     if arguments.dry_run {
-        let Some(settling) = settling else {
-            return wrong_usage(
-                "--dry-run shows what an LLM would be asked; name one with --model or --command, and no --offline",
-            );
-        };
-        let preview = settling.preview(job, &workspace.classifier(&arguments.classifier)?)?;
-        terminal::to_stdout(|out| {
-            if arguments.json {
-                write_json_line(out, &preview)
-            } else {
-                print_preview(out, &preview, &settling.llm.model)
-            }
-        })?;
+        dry_run(&workspace, llm_run, &arguments.classifier, arguments.json)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let locks = workspace.lock()?;
-    let learnt = workspace.classifier(&arguments.classifier)?;
-    let summary = match settling {
-        None => guessing::run(&workspace.job, &learnt)?,
-        Some(settling) => {
-            let bar = Bar::start()?;
-            let result = settling.run(&mut workspace.job, learnt, &bar);
-            let saved = (result.is_err() && bar.has_saved()).then(|| bar.what_was_saved());
-            drop(bar);
-            saved.inspect(|saved| terminal::note(saved));
-            result?
-        }
-    };
-    drop(locks);
-    let printed = terminal::to_stdout(|out| {
-        if arguments.json {
-            write_json_line(out, &summary)
-        } else {
-            summary::print(out, &summary, &workspace)
-        }
+    let summary = label(&mut workspace, llm_run, &arguments.classifier)?;
+    omissions::note_unsure_copies(&workspace.job);
+    let printed = terminal::to_stdout(|out| match arguments.json {
+        true => write_json_line(out, &summary),
+        false => summary::print(out, &summary, &workspace),
     });
     // Unfinished work matters more than a reader that left early.
     if summary.unsettled > 0 {
-        Ok(UNSETTLED.into())
-    } else {
-        printed.map(|()| ExitCode::SUCCESS)
+        return Ok(UNSETTLED.into());
     }
+    printed.map(|()| ExitCode::SUCCESS)
 }
 
-fn print_preview(out: &mut dyn Write, preview: &Preview, model: &str) -> Result<()> {
-    let range = |[low, high]: [usize; 2]| {
-        if low == high {
-            number(low)
-        } else {
-            format!("{} to {}", number(low), number(high))
-        }
+/// `None` unless the user has named an LLM.
+fn configured_run<'a>(
+    task: &'a Task,
+    flags: &LlmFlags,
+    policy: &PolicyFlags,
+    settings: &Settings,
+) -> Result<Option<LlmRun<'a>>> {
+    let policy = policy.policy(settings)?;
+    let Some(route) = flags.route(settings)? else {
+        return Ok(None);
     };
-    let (selected, open) = (counted(preview.commits, "commit"), number(preview.open));
-    layout::paragraph(
-        out,
-        &format!(
-            "Dry run with {model}: nothing was sent or changed. Of {selected}, {open} would be settled."
-        ),
-    )?;
-    for (name, amounts) in [
-        ("Questions", preview.questions),
-        ("Requests", preview.requests),
-        ("Tokens", preview.tokens),
-    ] {
-        writeln!(out, "  {name:<10} {}", range(amounts))?;
+    let pace = flags.pace(settings, &route)?;
+    let llm = Llm::new(task, route, pace)?.with_disclosure(flags.send(settings)?);
+    let max_asks = settings.chosen("max-asks", flags.max_asks)?;
+    Ok(Some(LlmRun::new(llm, policy, max_asks)))
+}
+
+fn dry_run(
+    workspace: &Workspace,
+    llm_run: Option<LlmRun>,
+    classifier: &ClassifierFlag,
+    as_json: bool,
+) -> Result<()> {
+    let Some(llm_run) = llm_run else {
+        return wrong_usage(
+            "--dry-run shows what an LLM would be asked; name one with --model or --command, and no --offline",
+        );
+    };
+    let expected = llm_run.preview(&workspace.job, &workspace.classifier(classifier)?)?;
+    terminal::to_stdout(|out| match as_json {
+        true => write_json_line(out, &expected),
+        false => preview::print(out, &expected, llm_run.model()),
+    })
+}
+
+fn label(
+    workspace: &mut Workspace,
+    llm_run: Option<LlmRun>,
+    classifier: &ClassifierFlag,
+) -> Result<Summary> {
+    workspace.job.pin_selection()?;
+    let _locks = workspace.lock()?;
+    let classifier = workspace.classifier(classifier)?;
+    let Some(llm_run) = llm_run else {
+        return offline_run::run(&workspace.job, &classifier);
+    };
+    let bar = AskingBar::start()?;
+    let summary = llm_run.run(&mut workspace.job, classifier, &bar);
+    bar.finish();
+    if summary.is_err() && bar.has_saved() {
+        terminal::note(&bar.what_was_saved());
     }
-    if let Some(request) = &preview.request {
-        writeln!(
-            out,
-            "\nOne request, as it would be sent:\n\n{}",
-            inert_lines(request)
-        )?;
-    }
-    Ok(())
+    summary
 }

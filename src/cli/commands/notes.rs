@@ -5,7 +5,7 @@ use clap::Args;
 
 use crate::cli::options::selection_flags::SelectionFlags;
 use crate::cli::output::{omissions, terminal};
-use crate::exchange::{notebook::REFERENCE, notes};
+use crate::exchange::notes::{self, REFERENCE};
 use crate::text::counted;
 
 #[derive(Args)]
@@ -15,14 +15,15 @@ pub struct Notes {
 }
 
 pub fn run(arguments: Notes) -> Result<()> {
-    let job = arguments.selection.open()?.job;
-    let (changed, unlabelled) = notes::write(&job)?;
-    omissions::note_left_out(&job, unlabelled);
-    terminal::say(&match changed {
-        0 => format!("Nothing to change in {REFERENCE}."),
-        _ => format!(
-            "Wrote {}.\nSee them:   git log --notes=labels\nShare them: git push origin {REFERENCE}",
-            counted(changed, "note")
-        ),
-    })
+    let mut job = arguments.selection.open()?.job;
+    let written = notes::write(&mut job)?;
+    omissions::note_left_out(&job, written.unlabelled);
+    let outcome = match written.notes {
+        0 if written.has_new_facts => "No note changed, but the facts behind them did.".to_owned(),
+        0 => return terminal::say(&format!("Nothing to change in {REFERENCE}.")),
+        count => format!("Wrote {}.", counted(count, "note")),
+    };
+    terminal::say(&format!(
+        "{outcome}\nSee them:   git log --notes=labels\nShare them: git push origin {REFERENCE}"
+    ))
 }

@@ -1,12 +1,13 @@
 //! `git label-commits set` and `unset`
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::cli::options::scope::Scope;
 use crate::cli::output::terminal;
 use crate::cli::workspace::Workspace;
-use crate::job::Verdicts;
+use crate::cli::wrong_usage;
+use crate::job::Labeller;
 use crate::text::inert;
 
 #[derive(Args)]
@@ -32,24 +33,21 @@ pub struct Unset {
 
 pub fn set(arguments: Set) -> Result<()> {
     let mut workspace = Workspace::open(&arguments.scope)?;
-    let label = match workspace.label_typed(&arguments.label.join(" ")) {
-        Err(_) if workspace.job.task.label_typed(&arguments.commit).is_ok() => {
-            crate::cli::wrong_usage("the commit comes first: `git label-commits set COMMIT LABEL`")
-        }
-        label => label,
-    }?;
+    let label = workspace.label_typed(&arguments.label.join(" "));
+    if label.is_err() && workspace.label_typed(&arguments.commit).is_ok() {
+        return wrong_usage("the commit comes first: `git label-commits set COMMIT LABEL`");
+    }
+    let label = label?;
     workspace.make_writable()?;
-    let (task, (project, commit)) = (
-        &workspace.job.task,
-        workspace.job.commit_named(&arguments.commit)?,
-    );
-    project.correct(task, &commit, label)?;
+    let task = &workspace.job.task;
+    let (project, commit) = workspace.job.commit_named(&arguments.commit)?;
+    project.set_correction(task, &commit, Some(label))?;
     if commit.is_merge() {
         terminal::note("This is a merge, so its label counts only under --first-parent.");
     }
+    let id = commit.short_id();
     terminal::say(&format!(
-        "{} is now {}: {}",
-        commit.short_id(),
+        "{id} is now {}: {}",
         task.labels[label],
         inert(&commit.subject())
     ))
@@ -58,34 +56,23 @@ pub fn set(arguments: Set) -> Result<()> {
 pub fn unset(arguments: Unset) -> Result<()> {
     let mut workspace = Workspace::open(&arguments.scope)?;
     workspace.make_writable()?;
-    let (task, (project, commit)) = (
-        &workspace.job.task,
-        workspace.job.commit_named(&arguments.commit)?,
+    let task = &workspace.job.task;
+    let (project, commit) = workspace.job.commit_named(&arguments.commit)?;
+    let id = commit.short_id();
+    let corrected = Labeller::new(project, task)?.corrected(&commit)?;
+    ensure!(
+        corrected.is_some(),
+        "{id} has no correction for the task '{}'",
+        task.name
     );
-    let (corrected, beneath) = {
-        let mut verdicts = Verdicts::new(project, task)?;
-        (
-            verdicts.correction(&commit, commit.change_key())?,
-            verdicts.uncorrected(&commit, commit.change_key())?,
-        )
-    };
-    project.take_back(
-        task,
-        corrected.with_context(|| {
-            format!(
-                "{} has no correction for the task '{}'",
-                commit.short_id(),
-                task.name
-            )
-        })?,
-    )?;
+    project.set_correction(task, &commit, None)?;
+    let beneath = Labeller::new(project, task)?.label_of(&commit)?;
     terminal::say(&match beneath {
         Some(assigned) => format!(
-            "{} is {} again ({}).",
-            commit.short_id(),
+            "{id} is {} again ({}).",
             task.labels[assigned.label],
             assigned.source.name()
         ),
-        None => format!("{} has no label now.", commit.short_id()),
+        None => format!("{id} has no label now."),
     })
 }
