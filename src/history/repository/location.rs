@@ -14,6 +14,19 @@ const QUESTION: &str = "rev-parse --path-format=absolute --show-object-format --
                         --git-dir --git-path objects --git-path info/grafts --git-path shallow \
                         --revs-only HEAD --show-cdup --is-bare-repository";
 
+/// The program was started outside any repository, and none was named.
+#[derive(Debug)]
+pub struct NotARepository;
+
+impl std::fmt::Display for NotARepository {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter
+            .write_str("not a git repository; run this inside one, or name one with --repo DIR")
+    }
+}
+
+impl std::error::Error for NotARepository {}
+
 pub struct Location {
     pub hash: gix_hash::Kind,
     pub common_dir: PathBuf,
@@ -102,9 +115,7 @@ fn not_opened(git: &Git, error: &anyhow::Error) -> anyhow::Error {
             )
         }
         Some(folder) => anyhow!("cannot open --repo {}: {error}", folder.display()),
-        None if error.to_string().starts_with("not a git repository") => {
-            anyhow!("not a git repository; run this inside one, or name one with --repo DIR")
-        }
+        None if error.to_string().starts_with("not a git repository") => NotARepository.into(),
         None => anyhow!("{error:#}"),
     }
 }

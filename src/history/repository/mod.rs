@@ -22,6 +22,7 @@ use super::{Git, ObjectId, parse_id};
 pub use bytes::{common_prefix, common_suffix};
 use grafts::Grafts;
 use location::Location;
+pub use location::NotARepository;
 pub use objects::ObjectReader;
 pub use tree::{EntryKind, Tree};
 pub use tree_diff::{FileDiff, KnownTrees, TreeDiffer};
