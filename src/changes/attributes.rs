@@ -24,7 +24,6 @@ const FILE_NAME: &str = ".gitattributes";
 const NAMES: [&str; 3] = ["linguist-generated", "linguist-vendored", "diff"];
 /// A file without any of these words cannot bear on those attributes, but through a macro.
 const TELLING_WORDS: [&str; 3] = ["linguist-", "diff", "binary"];
-const DELTA_CACHE_BYTES: usize = 1 << 20;
 
 /// Each is `None` where no file says.
 #[derive(Clone, Copy, Default)]
@@ -53,8 +52,8 @@ impl AttributeFiles {
             has_telling_words: false,
         };
         let work_tree = repository.work_tree();
-        let mut objects = repository.object_reader(DELTA_CACHE_BYTES);
-        let at_head = files_at_head(repository, &mut objects, paths)?;
+        let objects = repository.object_reader();
+        let at_head = files_at_head(repository, &objects, paths)?;
         // The top-level file counts even before it is committed. In order, a folder comes before
         // those inside it.
         let mut folders: Vec<&str> = at_head.keys().copied().collect();
@@ -68,7 +67,7 @@ impl AttributeFiles {
             }
             if contents.is_none() {
                 let id = at_head.get(folder).copied();
-                contents = Some(Blob::read(&mut objects, id)?.bytes);
+                contents = Some(Blob::read(&objects, id)?.bytes);
             }
             files.add(folder, &contents.unwrap_or_default())?;
         }
@@ -141,7 +140,7 @@ fn truth(state: StateRef) -> Option<bool> {
 /// The attribute files at `HEAD` in the folders that lead to `paths`, by their folders.
 fn files_at_head<'a>(
     repository: &Repository,
-    objects: &mut ObjectReader,
+    objects: &ObjectReader,
     paths: &'a [Arc<str>],
 ) -> Result<HashMap<&'a str, ObjectId>> {
     let mut found = HashMap::default();

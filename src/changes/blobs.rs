@@ -28,14 +28,14 @@ pub struct Blob {
 }
 
 impl Blob {
-    pub fn read(objects: &mut ObjectReader, id: Option<ObjectId>) -> Result<Self> {
+    pub fn read(objects: &ObjectReader, id: Option<ObjectId>) -> Result<Self> {
         let mut blob = Self::default();
         blob.replace(objects, id)?;
         Ok(blob)
     }
 
     /// Reads another version into the same memory, unless it is there already.
-    pub fn replace(&mut self, objects: &mut ObjectReader, id: Option<ObjectId>) -> Result<()> {
+    pub fn replace(&mut self, objects: &ObjectReader, id: Option<ObjectId>) -> Result<()> {
         if self.id == id {
             return Ok(());
         }
@@ -49,11 +49,11 @@ impl Blob {
     }
 }
 
-fn read_into(objects: &mut ObjectReader, id: ObjectId, bytes: &mut Vec<u8>) -> Result<BlobKind> {
-    let Some(header) = objects.header(id)? else {
+fn read_into(objects: &ObjectReader, id: ObjectId, bytes: &mut Vec<u8>) -> Result<BlobKind> {
+    let Some(size) = objects.size(id)? else {
         return Ok(BlobKind::Missing);
     };
-    if header.size > LARGEST_TEXT {
+    if size > LARGEST_TEXT {
         return Ok(BlobKind::Binary);
     }
     if objects.read(id, bytes)?.is_none() {

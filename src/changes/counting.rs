@@ -14,7 +14,6 @@ use crate::history::repository::{FileDiff, ObjectReader};
 
 /// How many changed files a thread takes at a time.
 const FILES_PER_TASK: usize = 500;
-const DELTA_CACHE_BYTES: usize = 16 << 20;
 
 /// A renamed file is under its new path. A binary file has no lines.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +56,7 @@ pub(super) fn count_all(
     on_counted: &(dyn Fn(f64) + Sync),
 ) -> Result<FileTable<FileLines>> {
     commits.par_iter_mut().flatten().try_for_each_init(
-        || repository.object_reader(DELTA_CACHE_BYTES),
+        || repository.object_reader(),
         |objects, files| {
             files.retain(|file| !file.is_submodule);
             renames::join_renamed_files(objects, files)
@@ -98,11 +97,11 @@ fn count_files(
 ) -> Result<Vec<Option<LineCount>>> {
     let order = positions_by_path(files);
     let count_task = |positions: &[usize]| {
-        let mut objects = repository.object_reader(DELTA_CACHE_BYTES);
+        let objects = repository.object_reader();
         let mut versions = Versions::default();
         let mut counts = Vec::with_capacity(positions.len());
         for &position in positions {
-            versions.read(&mut objects, files[position])?;
+            versions.read(&objects, files[position])?;
             counts.push(versions.count(files[position]));
         }
         on_counted(positions.len() as f64 / files.len() as f64);
@@ -140,7 +139,7 @@ pub(super) struct Versions {
 }
 
 impl Versions {
-    pub fn read(&mut self, objects: &mut ObjectReader, file: &FileDiff) -> Result<()> {
+    pub fn read(&mut self, objects: &ObjectReader, file: &FileDiff) -> Result<()> {
         // A file that was only moved or made executable need not be read.
         if file.old == file.new {
             self.new.replace(objects, None)?;

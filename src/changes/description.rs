@@ -61,7 +61,7 @@ pub fn describe(
     let Some(diffs) = differ.diff(target.id, target.parent, MOST_LOOKED_AT)? else {
         return Ok(None);
     };
-    let mut files = count_files(&mut differ.objects, diffs)?;
+    let mut files = count_files(&differ.objects, diffs)?;
     if files.is_empty() {
         return Ok(Some("No files changed.".to_owned()));
     }
@@ -75,12 +75,12 @@ pub fn describe(
         write!(text, "\nand {others}")?;
     }
     if with_excerpt {
-        text += &excerpt(&mut differ.objects, files)?;
+        text += &excerpt(&differ.objects, files)?;
     }
     Ok(Some(text))
 }
 
-fn count_files(objects: &mut ObjectReader, mut diffs: Vec<FileDiff>) -> Result<Vec<CountedFile>> {
+fn count_files(objects: &ObjectReader, mut diffs: Vec<FileDiff>) -> Result<Vec<CountedFile>> {
     let submodules: Vec<FileDiff> = diffs.extract_if(.., |diff| diff.is_submodule).collect();
     renames::join_renamed_files(objects, &mut diffs)?;
     let mut versions = Versions::default();
@@ -127,7 +127,7 @@ fn shown_path(path: &str) -> String {
 }
 
 /// Changed lines of the source files first, and of the largest changes first.
-fn excerpt(objects: &mut ObjectReader, mut files: Vec<CountedFile>) -> Result<String> {
+fn excerpt(objects: &ObjectReader, mut files: Vec<CountedFile>) -> Result<String> {
     files.sort_by_key(|file| (file.role != Role::Source, Reverse(file.interest())));
     let quotable = files.iter().filter(|file| file.may_be_quoted());
     let mut excerpt = Excerpt::default();

@@ -8,8 +8,10 @@ use crate::history::repository::{common_prefix, common_suffix};
 
 /// The work of [`count_few_edits`] grows with the square of this.
 const FEW_EDITS: usize = 48;
-/// Between longer texts, lines are matched whatever their order, which takes linear time.
-const MOST_LINES_TO_ALIGN: u32 = 200_000;
+/// From here on the diff takes git's short cuts, which depend on the whole texts.
+const MANY_LINES: u32 = 1_000;
+/// From here on lines are matched whatever their order, which takes linear time.
+const TOO_MANY_LINES_TO_ALIGN: u32 = 200_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LineCount {
@@ -23,8 +25,8 @@ impl LineCount {
     }
 }
 
-pub fn count_changed_lines(old: &[u8], new: &[u8]) -> LineCount {
-    let (old, new) = without_common_lines(old, new);
+pub fn count_changed_lines(whole_old: &[u8], whole_new: &[u8]) -> LineCount {
+    let (old, new) = without_common_lines(whole_old, whole_new);
     let all_lines = || LineCount {
         added: count_lines(new),
         deleted: count_lines(old),
@@ -35,9 +37,14 @@ pub fn count_changed_lines(old: &[u8], new: &[u8]) -> LineCount {
     if let Some(count) = count_few_edits(old, new) {
         return count;
     }
-    if all_lines().total() > MOST_LINES_TO_ALIGN {
-        return count_unmatched_lines(old, new);
+    match all_lines().total() {
+        ..MANY_LINES => count_aligned_lines(old, new),
+        MANY_LINES..TOO_MANY_LINES_TO_ALIGN => count_aligned_lines(whole_old, whole_new),
+        _ => count_unmatched_lines(old, new),
     }
+}
+
+fn count_aligned_lines(old: &[u8], new: &[u8]) -> LineCount {
     let diff = Diff::compute(Algorithm::Myers, &InternedInput::new(old, new));
     LineCount {
         added: diff.count_additions(),
@@ -82,6 +89,12 @@ struct Rest<'a> {
 }
 
 impl Rest<'_> {
+    /// Whether `first` has come further through the old text.
+    fn is_ahead(first: Option<Self>, second: Option<Self>) -> bool {
+        let left = |rest: Option<Self>| rest.map_or(usize::MAX, |rest| rest.old.len());
+        left(first) < left(second)
+    }
+
     fn after_deleting(mut self) -> Option<Self> {
         let length = first_line_length(self.old);
         self.old = &self.old[length..];
@@ -112,11 +125,13 @@ fn count_few_edits(old: &[u8], new: &[u8]) -> Option<LineCount> {
     furthest[0] = Some(Rest { old, new });
     for edits in 1..=FEW_EDITS {
         for deleted in (0..=edits).rev() {
-            let by_adding = furthest[deleted].and_then(Rest::after_adding);
-            let one_fewer = deleted.checked_sub(1).and_then(|fewer| furthest[fewer]);
-            let by_deleting = one_fewer.and_then(Rest::after_deleting);
-            let ways = by_adding.into_iter().chain(by_deleting);
-            let best = ways.min_by_key(|rest| rest.old.len());
+            let before_adding = furthest[deleted];
+            let before_deleting = deleted.checked_sub(1).and_then(|fewer| furthest[fewer]);
+            let best = if Rest::is_ahead(before_adding, before_deleting) {
+                before_adding.and_then(Rest::after_adding)
+            } else {
+                before_deleting.and_then(Rest::after_deleting)
+            };
             furthest[deleted] = best.map(Rest::after_common_lines);
             if furthest[deleted].is_some_and(|rest| rest.old.is_empty() && rest.new.is_empty()) {
                 return Some(LineCount {
@@ -144,5 +159,56 @@ fn count_unmatched_lines(old: &[u8], new: &[u8]) -> LineCount {
     LineCount {
         added,
         deleted: unmatched.values().sum(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn random_text(random: &mut fastrand::Rng) -> Vec<u8> {
+        let length = random.usize(0..50);
+        (0..length).map(|_| b"aab\n\n"[random.usize(..5)]).collect()
+    }
+
+    /// By the textbook's table of longest common subsequences.
+    fn fewest_edits(old: &[u8], new: &[u8]) -> LineCount {
+        let old: Vec<&[u8]> = old.split_inclusive(|&byte| byte == b'\n').collect();
+        let new: Vec<&[u8]> = new.split_inclusive(|&byte| byte == b'\n').collect();
+        let mut kept = vec![vec![0; new.len() + 1]; old.len() + 1];
+        for (row, old_line) in old.iter().enumerate() {
+            for (column, new_line) in new.iter().enumerate() {
+                kept[row + 1][column + 1] = if old_line == new_line {
+                    kept[row][column] + 1
+                } else {
+                    kept[row][column + 1].max(kept[row + 1][column])
+                };
+            }
+        }
+        let kept = kept[old.len()][new.len()];
+        LineCount {
+            added: new.len() as u32 - kept,
+            deleted: old.len() as u32 - kept,
+        }
+    }
+
+    #[test]
+    fn short_texts_get_the_fewest_edits() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let old = random_text(&mut random);
+            let new = random_text(&mut random);
+            let count = count_changed_lines(&old, &new);
+            assert_eq!(count, fewest_edits(&old, &new), "{old:?} {new:?}");
+        }
+    }
+
+    #[test]
+    fn huge_texts_are_matched_whatever_their_order() {
+        let line = |number| format!("{number}\n");
+        let old: String = (0..150_000).map(line).collect();
+        let new: String = (100..150_007).rev().map(line).collect();
+        let count = count_changed_lines(old.as_bytes(), new.as_bytes());
+        assert_eq!((count.added, count.deleted), (7, 100));
     }
 }

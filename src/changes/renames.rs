@@ -56,7 +56,7 @@ pub fn join_moved_files(files: &mut Vec<FileDiff>) {
 }
 
 /// Joins each deleted file with an added one that has the same or similar contents.
-pub fn join_renamed_files(objects: &mut ObjectReader, files: &mut Vec<FileDiff>) -> Result<()> {
+pub fn join_renamed_files(objects: &ObjectReader, files: &mut Vec<FileDiff>) -> Result<()> {
     join_moved_files(files);
     let namesakes = similar_namesakes(objects, files)?;
     join(files, &namesakes);
@@ -65,7 +65,7 @@ pub fn join_renamed_files(objects: &mut ObjectReader, files: &mut Vec<FileDiff>)
     Ok(())
 }
 
-fn similar_namesakes(objects: &mut ObjectReader, files: &[FileDiff]) -> Result<Vec<Pair>> {
+fn similar_namesakes(objects: &ObjectReader, files: &[FileDiff]) -> Result<Vec<Pair>> {
     let mut pairs = Vec::new();
     let deleted_by_name = by_unique_name(files, Status::Deleted);
     if deleted_by_name.is_empty() {
@@ -102,7 +102,7 @@ impl Candidate {
     }
 }
 
-fn most_similar_pairs(objects: &mut ObjectReader, files: &[FileDiff]) -> Result<Vec<Pair>> {
+fn most_similar_pairs(objects: &ObjectReader, files: &[FileDiff]) -> Result<Vec<Pair>> {
     let all_deleted = positions(files, Status::Deleted);
     let all_added = positions(files, Status::Added);
     if !(1..=MOST_PAIRS).contains(&(all_deleted.len().saturating_mul(all_added.len()))) {

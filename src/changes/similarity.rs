@@ -1,46 +1,65 @@
 //! How alike two files are, as git measures it to find renames: the bytes in the pieces that they
 //! share, as a part of the larger file. A piece is a line, or 64 bytes of a longer one.
 
-use std::hash::BuildHasher;
-
-use foldhash::HashMap;
-use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashMapExt};
 use smallvec::SmallVec;
 
 use super::blobs::{Blob, BlobKind};
 
-const LONGEST_PIECE: usize = 64;
+const LONGEST_PIECE: u32 = 64;
+const DISTINCT_HASHES: u32 = 107_927;
 /// This bounds the memory that one commit's deleted files take up.
-const MOST_DISTINCT_PIECES: usize = 2_000_000;
+const MOST_HOLDERS: usize = 10_000_000;
+
+/// Git's own hash of a piece. Its collisions make large files seem more alike, so another hash would
+/// find other renames.
+#[derive(Default)]
+struct Piece {
+    low: u32,
+    high: u32,
+    length: u32,
+}
+
+impl Piece {
+    fn add(&mut self, byte: u8) {
+        let low = (self.low << 7) ^ (self.high >> 25);
+        self.high = (self.high << 7) ^ (self.low >> 25);
+        self.low = low.wrapping_add(byte.into());
+        self.length += 1;
+    }
+
+    fn hash(&self) -> u32 {
+        self.low.wrapping_add(self.high.wrapping_mul(0x61)) % DISTINCT_HASHES
+    }
+}
 
 pub struct Pieces {
     /// How many bytes there are in the pieces with each hash.
-    bytes_by_hash: HashMap<u64, u32>,
+    bytes_by_hash: HashMap<u32, u32>,
     file_size: usize,
 }
 
 impl Pieces {
     pub fn of(blob: &Blob) -> Self {
-        let typical_pieces = blob.bytes.len() / 32;
-        let mut pieces = Self {
-            bytes_by_hash: HashMap::with_capacity_and_hasher(typical_pieces, Default::default()),
-            file_size: blob.bytes.len(),
-        };
-        let mut rest = blob.bytes.as_slice();
-        while !rest.is_empty() {
-            let longest = &rest[..rest.len().min(LONGEST_PIECE)];
-            let line_end = memchr::memchr(b'\n', longest);
-            let mut piece = &longest[..line_end.unwrap_or(longest.len())];
-            let line_end_length = usize::from(line_end.is_some());
-            rest = &rest[piece.len() + line_end_length..];
-            if line_end.is_some() && blob.kind == BlobKind::Text {
-                piece = piece.strip_suffix(b"\r").unwrap_or(piece);
+        let typical_pieces = (blob.bytes.len() / 32).min(DISTINCT_HASHES as usize);
+        let mut bytes_by_hash = HashMap::with_capacity(typical_pieces);
+        let is_text = blob.kind == BlobKind::Text;
+        let mut piece = Piece::default();
+        for (position, &byte) in blob.bytes.iter().enumerate() {
+            if byte == b'\r' && is_text && blob.bytes.get(position + 1) == Some(&b'\n') {
+                continue;
             }
-            let hash = FixedState::default().hash_one(piece);
-            let bytes = pieces.bytes_by_hash.entry(hash).or_default();
-            *bytes += (piece.len() + line_end_length) as u32;
+            piece.add(byte);
+            let is_last = position + 1 == blob.bytes.len();
+            if byte == b'\n' || piece.length == LONGEST_PIECE || is_last {
+                *bytes_by_hash.entry(piece.hash()).or_default() += piece.length;
+                piece = Piece::default();
+            }
         }
-        pieces
+        Self {
+            bytes_by_hash,
+            file_size: blob.bytes.len(),
+        }
     }
 
     /// From 0 to 1.
@@ -56,7 +75,8 @@ impl Pieces {
 /// Many files, arranged so that another can be compared with all of them at once.
 #[derive(Default)]
 pub struct Originals {
-    holders_by_hash: HashMap<u64, SmallVec<[Holder; 2]>>,
+    holders_by_hash: HashMap<u32, SmallVec<[Holder; 2]>>,
+    holder_count: usize,
     file_sizes: Vec<usize>,
 }
 
@@ -68,12 +88,13 @@ struct Holder {
 
 impl Originals {
     pub fn is_full(&self) -> bool {
-        self.holders_by_hash.len() > MOST_DISTINCT_PIECES
+        self.holder_count > MOST_HOLDERS
     }
 
     pub fn add(&mut self, pieces: &Pieces) {
         let file = self.file_sizes.len() as u32;
         self.file_sizes.push(pieces.file_size);
+        self.holder_count += pieces.bytes_by_hash.len();
         for (&hash, &bytes) in &pieces.bytes_by_hash {
             let holders = self.holders_by_hash.entry(hash).or_default();
             holders.push(Holder { file, bytes });

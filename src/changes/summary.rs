@@ -169,8 +169,7 @@ impl BlobSizes {
         if let Some(&size) = self.by_id.get(&id) {
             return Ok(size);
         }
-        let header = objects.header(id)?;
-        let size = header.and_then(|header| i64::try_from(header.size).ok());
+        let size = objects.size(id)?.and_then(|size| i64::try_from(size).ok());
         self.by_id.insert(id, size);
         Ok(size)
     }

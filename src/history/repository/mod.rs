@@ -2,8 +2,10 @@
 //! works with every repository format, worktree and override that git accepts.
 
 mod bytes;
+mod delta_cache;
 mod grafts;
 mod location;
+mod main_pack;
 mod names;
 mod objects;
 mod state_folder;
@@ -27,9 +29,6 @@ pub use objects::ObjectReader;
 pub use tree::{EntryKind, Tree};
 pub use tree_diff::{FileDiff, KnownTrees, TreeDiffer};
 
-/// It is small, because a job may have a thousand repositories open.
-const COMMIT_CACHE_BYTES: usize = 256 << 10;
-
 pub struct Repository {
     pub git: Git,
     /// What exports and reports call it.
@@ -51,7 +50,7 @@ impl Repository {
     pub fn open(git: Git) -> Result<Self> {
         let location = Location::ask(&git)?;
         let folders = location.object_folders;
-        let objects = ObjectReader::open(folders, location.hash, COMMIT_CACHE_BYTES)
+        let objects = ObjectReader::open(folders, location.hash)
             .with_context(|| format!("cannot open {}", location.common_dir.display()))?;
         Ok(Self {
             git,
@@ -75,9 +74,9 @@ impl Repository {
         self.work_tree.clone()
     }
 
-    /// A reader for a thread that has many objects to read. It keeps up to `cache_bytes` of them.
-    pub fn object_reader(&self, cache_bytes: usize) -> ObjectReader {
-        self.objects().sibling(cache_bytes)
+    /// A reader for a thread that has many objects to read.
+    pub fn object_reader(&self) -> ObjectReader {
+        self.objects().clone()
     }
 
     fn objects(&self) -> MutexGuard<'_, ObjectReader> {
@@ -183,14 +182,14 @@ impl Repository {
             let Some(head) = self.head else {
                 return Ok(None);
             };
-            let mut objects = self.objects();
+            let objects = self.objects();
             let mut id = objects.tree_of(head)?.context("HEAD has no tree")?;
             let mut kind = EntryKind::Folder;
             for name in path.split('/') {
                 if kind != EntryKind::Folder {
                     return Ok(None);
                 }
-                let tree = Tree::read(&mut objects, id, &Tree::empty(id.kind()))?;
+                let tree = Tree::read(&objects, id, &Tree::empty(id.kind()))?;
                 let tree = tree.with_context(lacking)?;
                 let Some(entry) = tree.entries().find(|entry| entry.name == name.as_bytes()) else {
                     return Ok(None);

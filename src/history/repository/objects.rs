@@ -1,5 +1,6 @@
 //! Reads git's objects. Nothing is ever fetched, and no file is held open: packs are mapped.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,28 +11,33 @@ use gix_object::{CommitRefIter, FindHeader, Header, Kind};
 use gix_odb::Store;
 use gix_odb::store::{Handle, RefreshMode};
 use gix_pack::Find;
-use gix_pack::cache::lru::MemoryCappedHashmap;
+
+use super::delta_cache::DeltaCache;
+use super::main_pack::MainPack;
 
 /// A partial clone misses objects all the time, and looking for new packs at each miss is slow.
 const SELDOM: RefreshMode = RefreshMode::AfterDuration(Duration::from_secs(1));
 
+thread_local! {
+    // It belongs to the thread, so that it stays warm from one task to the next, and a thousand
+    // open repositories take no more memory than one.
+    static DELTA_CACHE: RefCell<DeltaCache> = RefCell::default();
+}
+
 /// One thread's access to a repository's objects.
 ///
 /// An object that the repository lacks is `None`. Any other failure to read is an error.
+#[derive(Clone)]
 pub struct ObjectReader {
     /// One for each folder of objects. Each also covers that folder's `info/alternates`.
     handles: Vec<Handle<Arc<Store>>>,
     hash: gix_hash::Kind,
-    /// Recent objects, since most objects are stored as a difference from a similar one.
-    delta_bases: MemoryCappedHashmap,
+    main_pack: Option<Arc<MainPack>>,
 }
 
 impl ObjectReader {
-    pub(super) fn open(
-        folders: Vec<PathBuf>,
-        hash: gix_hash::Kind,
-        cache_bytes: usize,
-    ) -> Result<Self> {
+    pub(super) fn open(folders: Vec<PathBuf>, hash: gix_hash::Kind) -> Result<Self> {
+        let main_pack = folders.first().and_then(|own| MainPack::open(own, hash));
         let mut handles = Vec::new();
         for folder in folders {
             let no_replacements = &mut std::iter::empty();
@@ -41,26 +47,31 @@ impl ObjectReader {
         Ok(Self {
             handles,
             hash,
-            delta_bases: MemoryCappedHashmap::new(cache_bytes),
+            main_pack: main_pack.map(Arc::new),
         })
     }
 
-    /// A reader of the same objects, for another thread.
-    pub(super) fn sibling(&self, cache_bytes: usize) -> Self {
-        Self {
-            handles: self.handles.clone(),
-            hash: self.hash,
-            delta_bases: MemoryCappedHashmap::new(cache_bytes),
-        }
-    }
-
     /// Replaces `contents` with the object's.
-    pub fn read(&mut self, id: ObjectId, contents: &mut Vec<u8>) -> Result<Option<Kind>> {
+    pub fn read(&self, id: ObjectId, contents: &mut Vec<u8>) -> Result<Option<Kind>> {
         if id.kind() != self.hash {
             return Ok(None);
         }
+        DELTA_CACHE.with_borrow_mut(|cache| self.read_with(id, contents, cache))
+    }
+
+    fn read_with(
+        &self,
+        id: ObjectId,
+        contents: &mut Vec<u8>,
+        cache: &mut DeltaCache,
+    ) -> Result<Option<Kind>> {
+        if let Some(pack) = &self.main_pack
+            && let Some(kind) = pack.read(&id, contents, cache)
+        {
+            return Ok(Some(kind));
+        }
         for handle in &self.handles {
-            let found = handle.try_find_cached(&id, contents, &mut self.delta_bases);
+            let found = handle.try_find_cached(&id, contents, cache);
             if let Some((object, _)) = found.with_context(|| cannot_read(id))? {
                 return Ok(Some(object.kind));
             }
@@ -77,7 +88,7 @@ impl ObjectReader {
     }
 
     /// A commit's top-level tree. `None` if the commit is missing, or names none.
-    pub fn tree_of(&mut self, commit: ObjectId) -> Result<Option<ObjectId>> {
+    pub fn tree_of(&self, commit: ObjectId) -> Result<Option<ObjectId>> {
         let mut contents = Vec::new();
         if self.read(commit, &mut contents)? != Some(Kind::Commit) {
             return Ok(None);
@@ -86,8 +97,18 @@ impl ObjectReader {
         Ok(fields.tree_id().ok())
     }
 
+    /// The object's size in bytes, which does not take reading it.
+    pub fn size(&self, id: ObjectId) -> Result<Option<u64>> {
+        if let Some(pack) = &self.main_pack
+            && let Some(size) = pack.size(&id)
+        {
+            return Ok(Some(size));
+        }
+        Ok(self.header(id)?.map(|header| header.size))
+    }
+
     /// The object's kind and size, without its contents.
-    pub fn header(&self, id: ObjectId) -> Result<Option<Header>> {
+    pub(super) fn header(&self, id: ObjectId) -> Result<Option<Header>> {
         if id.kind() != self.hash {
             return Ok(None);
         }

@@ -57,7 +57,7 @@ impl Tree {
     }
 
     /// `None` if the clone lacks it. It is quickest if `similar` is another version of the folder.
-    pub fn read(objects: &mut ObjectReader, id: ObjectId, similar: &Self) -> Result<Option<Self>> {
+    pub fn read(objects: &ObjectReader, id: ObjectId, similar: &Self) -> Result<Option<Self>> {
         // Git knows the empty tree without storing it.
         if id.is_empty_tree() {
             return Ok(Some(Self::empty(id.kind())));

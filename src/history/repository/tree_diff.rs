@@ -14,7 +14,6 @@ use super::{ObjectReader, Repository};
 const DEEPEST_FOLDER: usize = 512;
 /// The recent trees are dropped once they take up this much.
 const MOST_RECENT_BYTES: usize = 64 << 20;
-const DELTA_CACHE_BYTES: usize = 16 << 20;
 
 #[derive(Clone)]
 pub struct FileDiff {
@@ -86,7 +85,7 @@ impl<'a> TreeDiffer<'a> {
         Self {
             repository,
             known_trees,
-            objects: repository.object_reader(DELTA_CACHE_BYTES),
+            objects: repository.object_reader(),
             recent: HashMap::default(),
             recent_bytes: 0,
             last_commit: None,
@@ -225,7 +224,7 @@ impl<'a> TreeDiffer<'a> {
         let mut read = |id: ObjectId| match recent.iter().find(|tree| tree.id == id) {
             Some(tree) => Ok(Some(tree.clone())),
             None => {
-                let tree = Tree::read(&mut self.objects, id, &recent[0]);
+                let tree = Tree::read(&self.objects, id, &recent[0]);
                 tree.map(|tree| tree.map(Rc::new))
             }
         };
