@@ -131,14 +131,26 @@ impl<'a> Reader<'a> {
         };
         let on_diffed = |commits| progress.advance(TREES_PART_OF_COUNTING * commits as f64);
         let diffs = self.diff_all(block, &on_diffed)?;
-        // The paths are at hand, and a report by folder or owner will want them.
-        if !self.uncached(&self.paths, block).is_empty() {
-            self.add_to_cache(&self.paths, block, path_table(&diffs));
-        }
+        self.cache_paths(block, &diffs);
         let rest = (1.0 - TREES_PART_OF_COUNTING) * block.len() as f64;
         counting::count_all(self.repository, diffs, &|part| {
             progress.advance(part * rest)
         })
+    }
+
+    /// Counting has the paths at hand, and a report by folder or owner will want them.
+    fn cache_paths(&self, targets: &[Target], diffs: &[Option<Vec<FileDiff>>]) {
+        let mut new_targets = Vec::new();
+        let mut new_diffs = Vec::new();
+        let mut cache = self.lock(&self.paths);
+        for (target, files) in targets.iter().zip(diffs) {
+            if !cache.contains(target) {
+                new_targets.push(*target);
+                new_diffs.push(files);
+            }
+        }
+        drop(cache);
+        self.add_to_cache(&self.paths, &new_targets, path_table(new_diffs));
     }
 
     fn diff_all(
@@ -206,7 +218,9 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn path_table(commits: &[Option<Vec<FileDiff>>]) -> FileTable<PathIndex> {
+fn path_table<'a>(
+    commits: impl IntoIterator<Item = &'a Option<Vec<FileDiff>>>,
+) -> FileTable<PathIndex> {
     let mut builder = TableBuilder::new();
     for files in commits {
         let Some(files) = files else {

@@ -9,10 +9,11 @@ use crate::history::{Git, ObjectId, parse_id};
 const CANNOT_LOCATE: &str =
     "cannot locate the repository: git 2.31 or later is needed, and a path without line breaks";
 
-/// `HEAD` gets no answer on a branch without commits, nor `--show-cdup` without a work tree.
+/// `--show-cdup` gets no answer without a work tree. Nor does `HEAD` on a branch without commits,
+/// and then git answers nothing after it.
 const QUESTION: &str = "rev-parse --path-format=absolute --show-object-format --git-common-dir \
                         --git-dir --git-path objects --git-path info/grafts --git-path shallow \
-                        --revs-only HEAD --show-cdup --is-bare-repository";
+                        --is-bare-repository --show-cdup --revs-only HEAD";
 
 /// The program was started outside any repository, and none was named.
 #[derive(Debug)]
@@ -44,7 +45,7 @@ impl Location {
         let answer = git
             .text(QUESTION.split(' '))
             .map_err(|error| not_opened(git, &error))?;
-        let lines: Vec<&str> = answer.lines().collect();
+        let lines: Vec<&str> = answer.split('\n').collect();
         let [
             format,
             common_dir,
@@ -52,8 +53,8 @@ impl Location {
             objects_dir,
             grafts_file,
             shallow_file,
-            ref optional @ ..,
             is_bare,
+            ref optional @ ..,
         ] = lines[..]
         else {
             bail!(CANNOT_LOCATE);
@@ -68,13 +69,13 @@ impl Location {
             Path::new(objects_dir).is_dir(),
             "cannot open {objects_dir}: the repository's path must be valid Unicode"
         );
-        let head = optional.first().copied().and_then(parse_id);
+        let head = optional.last().copied().and_then(parse_id);
         if head.is_none() {
             // Git is just as silent about a branch that it cannot read, but this fails on one.
             let branch = git.text(["symbolic-ref", "HEAD"]);
             branch.with_context(|| format!("the current branch of {git_dir} cannot be read"))?;
         }
-        let way_up = optional.get(usize::from(head.is_some()));
+        let way_up = optional.first().filter(|line| parse_id(line).is_none());
         Ok(Self {
             hash,
             common_dir: common_dir.into(),

@@ -221,7 +221,7 @@ impl<'a> TreeDiffer<'a> {
             self.recent.insert(folder.to_vec(), [empty.clone(), empty]);
         }
         let recent = self.recent.get_mut(folder).expect("it was just added");
-        let mut read = |id: ObjectId| match recent.iter().find(|tree| tree.id == id) {
+        let read = |id: ObjectId| match recent.iter().find(|tree| tree.id == id) {
             Some(tree) => Ok(Some(tree.clone())),
             None => {
                 let tree = Tree::read(&self.objects, id, &recent[0]);

@@ -108,7 +108,7 @@ fn random_history(seed: u64, commits: usize, init_flags: &str) -> Repo {
 /// What `git log` prints about each commit's files.
 fn git_log(repo: &Repo, flags: &str) -> Vec<Vec<String>> {
     let log = repo.git(&format!(
-        "log --diff-merges=first-parent --format=@ {flags}"
+        "log --diff-merges=first-parent --format=tformat:@ {flags}"
     ));
     let files = |commit: &str| {
         let lines = commit.lines().filter(|line| !line.is_empty());

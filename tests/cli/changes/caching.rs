@@ -145,3 +145,16 @@ fn the_folder_and_its_files_follow_core_shared_repository() {
         assert_eq!(mode(LINES_CACHE) & mask, file_mode, "{setting}");
     }
 }
+
+#[test]
+fn the_caches_of_a_partial_clone_do_not_grow_with_each_run() {
+    let clone = growing_file(9).clone_as("partial", "--no-checkout --filter=blob:none --depth 5");
+    let opened = Opened::new(&clone);
+    let count_and_measure = || {
+        opened.line_counts();
+        let files = opened.repository.state_folder().read_dir().unwrap();
+        let sizes = files.map(|file| file.unwrap().metadata().unwrap().len());
+        sizes.sum::<u64>()
+    };
+    assert_eq!(count_and_measure(), count_and_measure());
+}

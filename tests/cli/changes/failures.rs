@@ -93,3 +93,15 @@ fn objects_are_still_found_after_a_repack() {
         Some(1)
     );
 }
+
+#[test]
+fn a_repository_without_commits_opens_with_its_work_tree() {
+    let repo = Repo::new(&[]);
+    let top = repo.path.canonicalize().unwrap();
+    repo.write("folder/file", "");
+    for (folder, work_tree) in [("", Some(&top)), ("folder", Some(&top)), (".git", None)] {
+        let repository = Repository::open(Git::at(&repo.path.join(folder))).unwrap();
+        assert_eq!(repository.head, None);
+        assert_eq!(repository.work_tree().as_ref(), work_tree);
+    }
+}
