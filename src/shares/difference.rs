@@ -20,21 +20,26 @@ const FALSE_ALARMS: f64 = 0.05;
 /// A period with fewer author-days says too little about how much they vary.
 const FEWEST_AUTHOR_DAYS: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(into = "&str")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
     Changed,
     WithinChance,
     TooLittle,
 }
 
-impl From<Verdict> for &str {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Changed => "changed",
-            Verdict::WithinChance => "within chance",
-            Verdict::TooLittle => "too little to tell",
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Changed => "changed",
+            Self::WithinChance => "within chance",
+            Self::TooLittle => "too little to tell",
         }
+    }
+}
+
+impl Serialize for Verdict {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
     }
 }
 
@@ -111,6 +116,22 @@ impl PeriodSums {
 }
 
 impl Difference {
+    /// As in `+5.1 points`.
+    pub fn points(&self) -> String {
+        format!("{:+.1} points", 100.0 * self.difference)
+    }
+
+    /// What the verdict rests on.
+    pub fn reason(&self) -> String {
+        match self.margin {
+            Some(margin) => format!(
+                "chance and wrong labels explain up to {:.1}",
+                100.0 * margin
+            ),
+            None => format!("a period has under {FEWEST_AUTHOR_DAYS} days of work"),
+        }
+    }
+
     /// One for each label, or none if either period is empty.
     pub fn between(labels: &[String], before: &PeriodSums, after: &PeriodSums) -> Vec<Self> {
         if before.days.is_empty() || after.days.is_empty() {

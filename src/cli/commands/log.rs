@@ -1,116 +1,74 @@
 //! `git label-commits log`
 
-use std::io::Write;
-
 use anyhow::Result;
 use clap::Args;
 
+pub use crate::cli::output::commit_list::Lines;
+
 use crate::cli::options::selection_flags::SelectionFlags;
-use crate::cli::output::layout::{clipped, column, widest};
-use crate::cli::output::palette::Palette;
-use crate::cli::output::{omissions, pager};
-use crate::cli::workspace::Workspace;
+use crate::cli::output::commit_list::{List, Order};
+use crate::cli::output::{omissions, pager, terminal};
 use crate::index::LabelIndex;
-use crate::store::Source;
-use crate::text::inert;
+use crate::job::Job;
+use crate::report::{Commits, Request, Weighing, count_note};
 
 #[derive(Args)]
 pub struct Log {
     /// Only commits with this label
     #[arg(long, value_name = "NAME")]
     label: Option<String>,
+    /// Put the commits that change the most lines first; -n then gives the largest N
+    #[arg(long, alias = "largest")]
+    largest_first: bool,
     #[command(flatten)]
     selection: SelectionFlags,
 }
 
-/// Lays out a commit's line: its id, label, source and subject.
-pub struct Lines {
-    labels: Vec<String>,
-    sources: [String; Source::ALL.len()],
-    palette: Palette,
-    subject_width: Option<usize>,
-}
-
-impl Lines {
-    /// With a `width`, subjects are cut to fit it.
-    pub fn new(workspace: &Workspace, width: Option<usize>) -> Self {
-        let (names, palette) = (&workspace.job.task.labels, workspace.palette());
-        let (label_width, source_width) = (widest(names), widest(Source::ALL.map(Source::name)));
-        Self {
-            labels: names
-                .iter()
-                .enumerate()
-                .map(|(label, name)| {
-                    palette.label(LabelIndex::new(label), &column(name, label_width))
-                })
-                .collect(),
-            sources: Source::ALL.map(|source| palette.dim(&column(source.name(), source_width))),
-            palette,
-            subject_width: width.map(|width| {
-                width
-                    .saturating_sub(label_width + source_width + 13)
-                    .max(20)
-            }),
-        }
-    }
-
-    pub fn write(
-        &self,
-        out: &mut dyn Write,
-        short_id: &str,
-        label: LabelIndex,
-        source: Source,
-        subject: &str,
-    ) -> Result<()> {
-        let subject = self
-            .subject_width
-            .map_or_else(|| inert(subject), |width| clipped(subject, width).into());
-        Ok(writeln!(
-            out,
-            "{} {} {} {subject}",
-            self.palette.dim(short_id),
-            self.labels[label],
-            self.sources[source as usize]
-        )?)
-    }
-}
-
 pub fn run(arguments: Log) -> Result<()> {
-    let workspace = arguments.selection.open()?;
-    let (job, only, lines) = (
-        &workspace.job,
-        arguments
-            .label
-            .map(|typed| workspace.label_typed(&typed))
-            .transpose()?,
-        Lines::new(&workspace, None),
-    );
-    let names = || job.projects.iter().map(|project| &project.repository.name);
-    let prefixes: Vec<String> = names()
-        .map(|name| {
-            if job.has_several() {
-                column(name, widest(names())) + " "
-            } else {
-                String::new()
+    let mut workspace = arguments.selection.open()?;
+    let only = arguments.label.map(|typed| workspace.label_typed(&typed));
+    let only = only.transpose()?;
+    let mut order = Order::Newest;
+    if arguments.largest_first {
+        let most = workspace.job.selection.max_count.take();
+        order = Order::Largest(most.unwrap_or(usize::MAX));
+    }
+    let job = &workspace.job;
+    let git = &job.projects[0].repository.git;
+    let mut notes = Vec::new();
+    let unlabelled = pager::to_pager(git, &workspace.settings, |out| {
+        let mut list = List::new(&workspace, order, out);
+        let unlabelled = match only {
+            Some(label) if job.selection.max_count.is_none() => {
+                list_label(job, label, &mut list, &mut notes)?
             }
-        })
-        .collect();
-    let unlabelled = pager::to_pager(
-        &job.projects[0].repository.git,
-        &workspace.settings,
-        |out| {
-            job.each_labelled(only, |seen, assigned| {
-                out.write_all(prefixes[seen.project].as_bytes())?;
-                lines.write(
-                    out,
-                    &seen.commit.short_id(),
-                    assigned.label,
-                    assigned.source,
-                    &seen.commit.subject(),
-                )
-            })
-        },
-    )?;
+            _ => job.each_labelled(only, |selected, assigned| list.add(selected, assigned))?,
+        };
+        notes.extend(list.finish()?);
+        Ok(unlabelled)
+    })?;
     omissions::note_left_out(job, unlabelled);
+    notes.iter().for_each(|note| terminal::note(note));
     Ok(())
+}
+
+/// Lists all of a label's commits, and notes why their number is not the report's share. Returns
+/// how many commits have no label.
+fn list_label(
+    job: &Job,
+    label: LabelIndex,
+    list: &mut List,
+    notes: &mut Vec<String>,
+) -> Result<usize> {
+    let mut unlabelled = 0;
+    let commits = Commits::read(job, &Request::default(), |selected| {
+        match &selected.assigned {
+            None => unlabelled += 1,
+            Some(assigned) if assigned.label == label => list.add(selected, assigned)?,
+            Some(_) => {}
+        }
+        Ok(())
+    })?;
+    notes.extend(count_note(job, &commits.overall(Weighing::Commits), label));
+    Ok(unlabelled)
 }

@@ -1,27 +1,21 @@
 //! `git label-commits report`
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use clap_complete::{ArgValueCandidates, CompletionCandidate};
 
 use crate::cli::options::scope::ClassifierFlag;
 use crate::cli::options::selection_flags::SelectionFlags;
-use crate::cli::output::layout::paragraph;
-use crate::cli::output::palette::Palette;
-use crate::cli::output::{chart, omissions, terminal};
+use crate::cli::output::{omissions, report_text, terminal};
 use crate::cli::workspace::Workspace;
-use crate::report::census::{Census, Tags};
-use crate::report::page::{self, Contents, Listed};
+use crate::cli::wrong_usage;
 use crate::report::words::Subjects;
-use crate::report::{Breakdown, Grouping, table};
-use crate::text::counted;
+use crate::report::{self, Grouping, People, Period, Request, Weighing, numbers, page};
 
-/// A chart of authors or directories shows this many, the busiest first.
-const MOST_ROWS: usize = 30;
-
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
     Text,
     Csv,
@@ -30,9 +24,24 @@ enum Format {
 
 #[derive(Args)]
 pub struct Report {
-    /// What the rows are [default: a period that suits the history]
-    #[arg(long)]
-    by: Option<Grouping>,
+    #[command(flatten)]
+    contents: Contents,
+    #[command(flatten)]
+    selection: SelectionFlags,
+}
+
+#[derive(Args)]
+struct Contents {
+    /// The rows: month, quarter, year, tag, author, dir, owner, repo or trailer:KEY. Give it twice
+    /// for a group over time [default: a period that suits the history]
+    #[arg(long, add = ArgValueCandidates::new(|| Grouping::NAMES.map(CompletionCandidate::new).into()))]
+    by: Vec<Grouping>,
+    /// What the shares are of
+    #[arg(long, value_name = "UNIT", default_value = "commits", value_parser = weighing_parser())]
+    weigh: Weighing,
+    /// How many levels of directories to tell apart, below any paths after `--` [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    depth: Option<u16>,
     /// The tags that are releases [default: the main family]
     #[arg(long, value_name = "GLOB")]
     tags: Option<String>,
@@ -42,7 +51,7 @@ pub struct Report {
     /// Write one self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Add the breakdown by author to the page
+    /// Let the page name people, and add the breakdown by author
     #[arg(long, requires = "html")]
     with_authors: bool,
     /// Add a searchable list of commits to the page
@@ -50,132 +59,135 @@ pub struct Report {
     with_commits: bool,
     #[command(flatten)]
     classifier: ClassifierFlag,
-    #[command(flatten)]
-    selection: SelectionFlags,
+}
+
+fn weighing_parser() -> impl TypedValueParser<Value = Weighing> {
+    PossibleValuesParser::new(Weighing::ALL.map(Weighing::name)).try_map(|name| {
+        let mut all = Weighing::ALL.into_iter();
+        all.find(|weighing| weighing.name() == name)
+            .ok_or("not a weighing")
+    })
 }
 
 pub fn run(arguments: Report) -> Result<()> {
-    let Report {
-        by,
-        tags,
-        format,
-        html,
-        with_authors,
-        with_commits,
-        classifier,
-        selection,
-    } = arguments;
-    let workspace = selection.open()?;
-    let by = by.or((tags.is_some() && html.is_none()).then_some(Grouping::Tag));
-    let glob: Option<String> = workspace.settings.chosen("tags", tags)?;
-    let tags = if by == Some(Grouping::Tag) || html.is_some() {
-        glob.as_deref().map_or(Tags::MainFamily, Tags::Matching)
-    } else {
-        Tags::NotNeeded
+    let mut contents = arguments.contents;
+    if contents.html.is_none() {
+        contents.imply_groupings()?;
+    }
+    contents.check_groupings()?;
+    let workspace = arguments.selection.open()?;
+    contents.tags = workspace.settings.chosen("tags", contents.tags)?;
+    let written = match &contents.html {
+        Some(path) => contents.write_page(&workspace, path),
+        None => contents.print(&workspace),
     };
-    if let Some(path) = html {
-        let with_authors = with_authors || by == Some(Grouping::Author);
-        return Page {
-            by,
-            tags,
-            with_authors,
-            with_commits,
+    workspace.job.progress.clear();
+    written
+}
+
+impl Contents {
+    /// `--tags` and `--depth` say what the rows are to be, if `--by` does not.
+    fn imply_groupings(&mut self) -> Result<()> {
+        if self.by.is_empty() {
+            self.by.extend(self.depth.map(|_| Grouping::Directory));
+            self.by
+                .extend(self.tags.as_ref().map(|_| Grouping::Release));
         }
-        .write(&workspace, &classifier, &path);
+        if self.depth.is_some() && !self.by.contains(&Grouping::Directory) {
+            return wrong_usage("--depth needs --by dir");
+        }
+        Ok(())
     }
-    let census = Census::take(&workspace.job, tags, |_| {})?;
-    let breakdown = census.breakdown(by.unwrap_or_else(|| census.sensible_period()))?;
-    terminal::to_stdout(|out| match format {
-        Format::Text => print_chart(out, &census, &breakdown, workspace.palette()),
-        Format::Csv => table::write_csv(out, &breakdown),
-        Format::Json => table::write_report_json(out, &census, &breakdown),
-    })?;
-    if !matches!(format, Format::Text) {
-        omissions::note_unlabelled(&workspace.job, census.overall.unlabelled as usize);
+
+    fn check_groupings(&self) -> Result<()> {
+        match &self.by[..] {
+            [outer, inner] if !outer.can_hold(inner) => wrong_usage(format!(
+                "--by {outer} cannot be divided by {inner}; try a group over time, as in --by dir --by quarter"
+            )),
+            [_, _, _, ..] => wrong_usage("--by can be given at most twice"),
+            _ => Ok(()),
+        }
     }
-    Ok(())
-}
 
-fn print_chart(
-    out: &mut dyn Write,
-    census: &Census,
-    breakdown: &Breakdown,
-    palette: Palette,
-) -> Result<()> {
-    let is_ranking = matches!(breakdown.by, Grouping::Author | Grouping::Dir);
-    let (shown, hidden) = breakdown
-        .rows
-        .split_at(
-            breakdown
-                .rows
-                .len()
-                .min(if is_ranking { MOST_ROWS } else { usize::MAX }),
-        );
-    chart::write_rows(out, shown, palette)?;
-    if !hidden.is_empty() {
-        paragraph(
-            out,
-            &format!("And {} more; --format csv lists them all.", hidden.len()),
-        )?;
+    fn request<'a>(&'a self, groupings: &'a [Grouping]) -> Request<'a> {
+        Request {
+            groupings,
+            tags: self.tags.as_deref(),
+            weighing: self.weigh,
+            // A sheet has only the one weighing.
+            tries_lines: self.format != Format::Csv,
+            depth: self.depth.map_or(1, usize::from),
+            lists_commits: self.with_commits,
+        }
     }
-    writeln!(out)?;
-    paragraph(
-        out,
-        &format!(
-            "Overall: {}, {}",
-            counted(census.overall.commits as usize, "commit"),
-            census.span()
-        ),
-    )?;
-    chart::write_shares(out, &census.overall, palette)?;
-    writeln!(out)?;
-    paragraph(out, &table::caveats(census).join(" "))
-}
 
-struct Page<'a> {
-    by: Option<Grouping>,
-    tags: Tags<'a>,
-    with_authors: bool,
-    with_commits: bool,
-}
+    fn period(&self, report: &report::Report) -> Period {
+        let chosen = self.by.iter().find_map(Grouping::period);
+        chosen.unwrap_or_else(|| report.suitable_period())
+    }
 
-impl Page<'_> {
-    fn write(self, workspace: &Workspace, classifier: &ClassifierFlag, path: &Path) -> Result<()> {
-        let (job, classifier) = (&workspace.job, workspace.classifier(classifier)?.classifier);
-        let (mut subjects, mut commits) = (Subjects::new(), Vec::new());
-        let census = Census::take(job, self.tags, |seen| {
-            subjects.offer(seen);
-            commits.extend(
-                self.with_commits
-                    .then(|| Listed::new(seen, self.with_authors))
-                    .flatten(),
-            );
+    fn print(&self, workspace: &Workspace) -> Result<()> {
+        let job = &workspace.job;
+        let report = report::Report::read(job, &self.request(&self.by), |_| {})?;
+        let period = self.period(&report);
+        let by = self.by.first().cloned().unwrap_or(Grouping::Period(period));
+        let breakdown = report.breakdown(&by, self.by.get(1), self.weigh)?;
+        let comparisons = report.comparisons(period, self.weigh);
+        job.progress.clear();
+        terminal::to_stdout(|out| match self.format {
+            Format::Text => {
+                report_text::write(out, &report, &breakdown, &comparisons, workspace.palette())
+            }
+            Format::Csv => numbers::write_csv(out, &breakdown),
+            Format::Json => numbers::write_json(out, &report, &breakdown, &comparisons, None),
         })?;
-        let wanted = [
-            (Grouping::Repo, job.has_several()),
-            (Grouping::Tag, census.has_releases()),
-            (Grouping::Dir, self.by == Some(Grouping::Dir)),
-            (Grouping::Author, self.with_authors),
-        ];
-        let contents = Contents {
-            periods: census.breakdown(
-                self.by
-                    .filter(|by| by.is_period())
-                    .unwrap_or_else(|| census.sensible_period()),
-            )?,
-            tables: wanted
-                .into_iter()
-                .filter(|table| table.1)
-                .map(|table| census.breakdown(table.0))
-                .collect::<Result<_>>()?,
-            words: if classifier.can_guess() {
-                subjects.telling_words(&classifier, &census.authors)
+        if self.format == Format::Text {
+            return Ok(());
+        }
+        omissions::note_unlabelled(job, report.overall(self.weigh).unlabelled as usize);
+        // A sheet has no place for its scope.
+        if self.format == Format::Csv {
+            terminal::note(&report.scope(People::Named).join(" "));
+            terminal::note(&report.notes(&breakdown).join(" "));
+        }
+        Ok(())
+    }
+
+    fn write_page(&self, workspace: &Workspace, path: &Path) -> Result<()> {
+        let job = &workspace.job;
+        let classifier = workspace.classifier(&self.classifier)?.classifier;
+        let names_people = self.with_authors || self.by.contains(&Grouping::Author);
+        let mut groupings = Vec::from_iter(job.has_several().then_some(Grouping::Repository));
+        groupings.extend([Grouping::Directory, Grouping::Owner, Grouping::Release]);
+        groupings.extend(names_people.then_some(Grouping::Author));
+        let chosen = self.by.iter().filter(|by| by.period().is_none());
+        for by in chosen.clone() {
+            if !groupings.contains(by) {
+                groupings.push(by.clone());
+            }
+        }
+        let has_period = self.by.iter().any(|by| by.period().is_some());
+
+        let mut subjects = Subjects::new();
+        let request = self.request(&groupings);
+        let report = report::Report::read(job, &request, |selected| subjects.offer(selected))?;
+        let mut options = page::Options {
+            weighing: self.weigh,
+            period: self.period(&report),
+            groupings: &groupings,
+            over_time: chosen.clone().next().filter(|_| has_period),
+            people: if names_people {
+                People::Named
             } else {
-                Vec::new()
+                People::Unnamed
             },
-            commits: self.with_commits.then_some(commits),
+            lists_commits: self.with_commits,
+            words: Vec::new(),
         };
-        terminal::to_file(Some(path), |out| page::write(out, &census, &contents))?;
+        if classifier.can_guess() {
+            options.words = subjects.telling_words(&classifier, &report.author_names());
+        }
+        terminal::to_file(Some(path), |out| page::write(out, &report, &options))?;
         terminal::note(&format!("Wrote {}.", path.display()));
         Ok(())
     }

@@ -3,11 +3,12 @@
 use std::io::Write;
 
 use anyhow::Result;
+use console::measure_text_width;
 
-use crate::cli::output::layout;
-use crate::cli::output::layout::{column, widest};
-use crate::cli::output::palette::Palette;
+use super::layout::{self, column, widest};
+use super::palette::Palette;
 use crate::index::LabelIndex;
+use crate::report::Weighing;
 use crate::shares::{Estimate, Share};
 use crate::text::{number, percent, percent_range};
 
@@ -15,9 +16,10 @@ const SHADES: &str = "█░▓▒";
 const MARKS: &str = "#=+:oxv~%*@&$?!<>^abcdefghkmnpqrs";
 const LONGEST_SINGLE_BAR: usize = 30;
 const SHORTEST_BAR: usize = 10;
-const LONGEST_NAME: usize = 30;
+/// The width of `100.0%`.
+const PERCENT_WIDTH: usize = 6;
 
-fn glyph(label: usize, labels: usize, palette: Palette) -> String {
+fn glyph(label: LabelIndex, labels: usize, palette: Palette) -> String {
     let glyphs = if labels <= 4 {
         SHADES
     } else if palette.has_colour && labels <= 8 {
@@ -25,32 +27,32 @@ fn glyph(label: usize, labels: usize, palette: Palette) -> String {
     } else {
         MARKS
     };
-    glyphs.chars().cycle().skip(label).take(1).collect()
+    glyphs.chars().cycle().skip(label.get()).take(1).collect()
 }
 
-fn interval(share: &Share) -> String {
-    share
-        .interval()
-        .filter(|(low, high)| low < high)
-        .map(|interval| format!("({})", percent_range(interval)))
-        .unwrap_or_default()
+/// A share's range in brackets, or nothing if it has none.
+pub fn range(share: &Share) -> String {
+    match share.interval() {
+        Some(interval) => format!("({})", percent_range(interval)),
+        None => String::new(),
+    }
 }
 
-/// A line for each label: its name, a bar, its share and the interval.
+/// A line for each label: its name, a bar, its share and the range.
 pub fn write_shares(out: &mut dyn Write, estimate: &Estimate, palette: Palette) -> Result<()> {
-    let intervals = widest(estimate.shares.iter().map(interval));
-    let room = layout::width().saturating_sub(intervals + 10);
-    let names = widest(estimate.shares.iter().map(|share| &share.label)).min(room * 2 / 3);
-    let length = (room - names).min(LONGEST_SINGLE_BAR);
-    for (label, share) in estimate.shares.iter().enumerate() {
-        let filled = (share.share * length as f64).round() as usize;
-        let bar = palette.label(LabelIndex::new(label), &"█".repeat(filled))
-            + &" ".repeat(length.saturating_sub(filled));
+    let range_width = widest(estimate.shares.iter().map(range));
+    let room = layout::width().saturating_sub(range_width + PERCENT_WIDTH + 4);
+    let name_width = widest(estimate.shares.iter().map(|share| &share.label)).min(room * 2 / 3);
+    let bar_width = (room - name_width).min(LONGEST_SINGLE_BAR);
+    for (label, share) in LabelIndex::enumerate(&estimate.shares) {
+        let filled = (share.share * bar_width as f64).round() as usize;
         let line = format!(
-            "{}  {bar} {:>6} {}",
-            column(&share.label, names),
+            "{}  {}{} {:>PERCENT_WIDTH$} {}",
+            column(&share.label, name_width),
+            palette.label(label, &"█".repeat(filled)),
+            " ".repeat(bar_width.saturating_sub(filled)),
             percent(share.share),
-            palette.dim(&interval(share))
+            palette.dim(&range(share))
         );
         writeln!(out, "{}", line.trim_end())?;
     }
@@ -59,67 +61,103 @@ pub fn write_shares(out: &mut dyn Write, estimate: &Estimate, palette: Palette) 
 
 /// A stacked bar for each row, with the first label's share and the number of commits.
 pub fn write_rows(out: &mut dyn Write, rows: &[Estimate], palette: Palette) -> Result<()> {
-    let Some(Estimate { shares: labels, .. }) = rows.first() else {
+    write_weighed_rows(out, rows, Weighing::Commits, palette)
+}
+
+/// The same, for rows under any weighing.
+pub fn write_weighed_rows(
+    out: &mut dyn Write,
+    rows: &[Estimate],
+    weighing: Weighing,
+    palette: Palette,
+) -> Result<()> {
+    let Some(first) = rows.first() else {
         return Ok(());
     };
-    let glyphs: Vec<String> = (0..labels.len())
-        .map(|label| glyph(label, labels.len(), palette))
+    let labels = first.shares.len();
+    let glyphs: Vec<String> = LabelIndex::all(labels)
+        .map(|label| glyph(label, labels, palette))
         .collect();
-    let count = |row: &Estimate| number(row.commits.round() as usize);
-    let (width, counts) = (
-        layout::width(),
-        widest(rows.iter().map(count)).max("commits".len()),
-    );
-    let names = widest(rows.iter().map(|row| &row.name))
-        .min(LONGEST_NAME)
-        .min(width / 4);
-    let room = width.saturating_sub(names + counts + 12);
-    // On a narrow terminal, the bar matters more than the interval.
-    let intervals = Some(widest(rows.iter().map(|row| interval(&row.shares[0]))))
-        .filter(|&needed| room >= needed + SHORTEST_BAR)
-        .unwrap_or(0);
-    let length = room - intervals;
+    write_legend(out, &first.shares, &glyphs, palette)?;
 
-    write_legend(out, labels, &glyphs, palette)?;
-    let figures = length + intervals + 8;
+    let widths = Widths::fitting(rows, weighing);
+    let amount_width = widths.amount;
+    let figures_width = widths.bar + PERCENT_WIDTH + widths.range + 2;
     let heading = format!(
-        "{}   {:>figures$}  {:>counts$}",
-        " ".repeat(names),
-        layout::clipped(&labels[0].label, figures),
-        "commits"
+        "{}  {:>figures_width$}  {:>amount_width$}",
+        " ".repeat(widths.name),
+        layout::clipped(&first.shares[0].label, figures_width),
+        weighing.name()
     );
-    writeln!(out, "{}", palette.dim(&heading[1..]))?;
+    writeln!(out, "{}", palette.dim(&heading))?;
     for row in rows {
-        let name = format!(
-            "{}{}",
-            column(&row.name, names),
-            if row.is_partial() { "*" } else { " " }
-        );
-        if row.is_empty() {
-            writeln!(out, "{name} {:figures$}  {:>counts$}", "", 0)?;
-            continue;
-        }
-        let (mut bar, mut drawn, mut so_far) = (String::new(), 0, 0.0);
-        for (label, share) in row.shares.iter().enumerate() {
-            so_far += share.share;
-            let end = ((so_far * length as f64).round() as usize).min(length);
-            bar += &palette.label(LabelIndex::new(label), &glyphs[label].repeat(end - drawn));
-            drawn = end;
-        }
-        let range = if intervals > 0 {
-            column(&interval(&row.shares[0]), intervals)
+        let name = column(&layout::shortened(&row.name, widths.name), widths.name);
+        let mark = if row.is_partial() { '*' } else { ' ' };
+        let figures = if row.has_shares() {
+            let share = &row.shares[0];
+            let range = column(&range(share), widths.range);
+            format!(
+                "{} {:>PERCENT_WIDTH$} {}",
+                stacked_bar(row, widths.bar, &glyphs, palette),
+                percent(share.share),
+                palette.dim(if widths.range > 0 { &range } else { "" }),
+            )
         } else {
-            String::new()
+            " ".repeat(figures_width)
         };
         writeln!(
             out,
-            "{name} {bar} {:>6} {}  {:>counts$}",
-            percent(row.shares[0].share),
-            palette.dim(&range),
-            count(row)
+            "{name}{mark} {figures}  {:>amount_width$}",
+            amount(row)
         )?;
     }
     Ok(())
+}
+
+fn amount(row: &Estimate) -> String {
+    number(row.amount.round() as usize)
+}
+
+/// The widths of a chart's columns, which together fill the terminal.
+struct Widths {
+    name: usize,
+    bar: usize,
+    range: usize,
+    amount: usize,
+}
+
+impl Widths {
+    fn fitting(rows: &[Estimate], weighing: Weighing) -> Self {
+        let terminal = layout::width();
+        let name = widest(rows.iter().map(|row| &row.name)).min(terminal * 2 / 5);
+        let amount = widest(rows.iter().map(amount)).max(weighing.name().len());
+        let spaces = 6;
+        let room = terminal.saturating_sub(name + amount + PERCENT_WIDTH + spaces);
+        let mut range = widest(rows.iter().map(|row| range(&row.shares[0])));
+        // On a narrow terminal, the bar matters more than the range.
+        if room < range + SHORTEST_BAR {
+            range = 0;
+        }
+        Self {
+            name,
+            bar: room - range,
+            range,
+            amount,
+        }
+    }
+}
+
+fn stacked_bar(row: &Estimate, width: usize, glyphs: &[String], palette: Palette) -> String {
+    let mut bar = String::new();
+    let mut drawn = 0;
+    let mut so_far = 0.0;
+    for (label, share) in LabelIndex::enumerate(&row.shares) {
+        so_far += share.share;
+        let end = ((so_far * width as f64).round() as usize).min(width);
+        bar += &palette.label(label, &glyphs[label].repeat(end - drawn));
+        drawn = end;
+    }
+    bar
 }
 
 fn write_legend(
@@ -128,19 +166,20 @@ fn write_legend(
     glyphs: &[String],
     palette: Palette,
 ) -> Result<()> {
-    let (width, mut line) = (layout::width(), String::new());
-    for (label, share) in labels.iter().enumerate() {
+    let width = layout::width();
+    let mut line = String::new();
+    for (label, share) in LabelIndex::enumerate(labels) {
         let entry = format!(
             "{} {}",
-            palette.label(LabelIndex::new(label), &glyphs[label]),
+            palette.label(label, &glyphs[label]),
             layout::clipped(&share.label, width - 2)
         );
-        if !line.is_empty()
-            && console::measure_text_width(&line) + console::measure_text_width(&entry) > width
-        {
-            writeln!(out, "{}", std::mem::take(&mut line).trim_end())?;
+        if !line.is_empty() && measure_text_width(&line) + measure_text_width(&entry) > width {
+            writeln!(out, "{}", line.trim_end())?;
+            line.clear();
         }
-        line += &(entry + "  ");
+        line += &entry;
+        line += "  ";
     }
     Ok(writeln!(out, "{}", line.trim_end())?)
 }
