@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use crate::support::*;
 
-fn report(repo: &Repo, line: &str) -> Value {
+pub fn report(repo: &Repo, line: &str) -> Value {
     repo.run(&format!("report --format json {line}")).json()
 }
 
-fn groups(repo: &Repo, line: &str) -> Vec<(String, f64)> {
+pub fn groups(repo: &Repo, line: &str) -> Vec<(String, f64)> {
     let group = |group: &Value| {
         (
             group["name"].as_str().unwrap().to_owned(),
@@ -23,7 +23,7 @@ fn groups(repo: &Repo, line: &str) -> Vec<(String, f64)> {
         .collect()
 }
 
-fn named<const N: usize>(groups: [(&str, f64); N]) -> Vec<(String, f64)> {
+pub fn named<const N: usize>(groups: [(&str, f64); N]) -> Vec<(String, f64)> {
     groups
         .map(|(name, commits)| (name.to_owned(), commits))
         .into()
@@ -38,12 +38,13 @@ fn interval(estimate: &Value) -> std::ops::RangeInclusive<f64> {
 }
 
 #[test]
-fn shares_have_an_interval_only_after_an_audit() {
+fn a_range_is_checked_only_after_an_audit() {
     let changes = history(3000, 11);
     let (repo, server) = (Repo::new(&changes), Server::knowing(&changes, Change::work));
     assert_has(&repo.error("report"), "run `git label-commits` first");
     repo.run("");
-    assert!(report(&repo, "")["overall"]["shares"][0]["low"].is_null());
+    let guessed = report(&repo, "")["overall"].clone();
+    assert!(guessed["checked"] == false && !interval(&guessed).is_empty());
     assert_has(&repo.run("report").stdout, "The figures are unchecked");
 
     let summary = repo.ask(&server, "");
@@ -53,6 +54,11 @@ fn shares_have_an_interval_only_after_an_audit() {
         interval(&overall).contains(&true_share(&changes))
             && interval(&overall).end() - interval(&overall).start() < 0.05,
         "{overall}"
+    );
+
+    assert_has(
+        &repo.run("report").stdout,
+        "A promise covers 3,000 of the 3,000 commits",
     );
 
     repo.ask(&server, "--agreement 1");
@@ -86,7 +92,7 @@ fn the_period_suits_the_history_and_partial_ones_are_marked() {
     let sheet = repo.run("report --by year --format csv").stdout;
     assert!(
         sheet.starts_with(
-            "year,label,commits,share,low,high,labelled,unlabelled\n2020,new development,"
+            "year,label,commits,share,low,high,labelled,unlabelled,weighing,amount,total,checked,running\n2020,new development,"
         ),
         "{sheet}"
     );
@@ -224,4 +230,31 @@ fn easy_commits_by_bots_do_not_dilute_the_audit_of_the_rest() {
         report(&repo, "")["overall"]
     );
     assert_has(&repo.run("report").stdout, "The LLM was test.");
+}
+
+#[test]
+fn a_count_that_differs_from_its_share_is_given_with_the_reason() {
+    let repo = Repo::new(&history(600, 1));
+    repo.run("");
+    let listed = repo.run("log --label new");
+    let count = format!("{} of 600 commits", listed.stdout.lines().count());
+    for text in [listed.stderr, repo.run("report").stdout] {
+        assert_has(&text, &count);
+        assert_has(&text, "adds up the classifier's probabilities");
+    }
+}
+
+#[test]
+fn copies_of_one_change_count_once() {
+    let repo = Repo::new(&[]);
+    repo.commit("Start", &["a"]);
+    repo.git("branch stable");
+    repo.commit("Add a flag", &["b"]);
+    repo.commit("Fix a crash", &["c"]);
+    repo.git("switch -q stable");
+    repo.git("cherry-pick -x main");
+    repo.run("--all");
+    let json = report(&repo, "--all");
+    assert_eq!(json["overall"]["commits"], 3.0);
+    assert_eq!(json["copies_left_out"], 1);
 }
