@@ -73,6 +73,28 @@ const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "
  */
 const rowOf = (figure) => (figure.dataset.row ? byId(figure.dataset.row) : figure);
 
+/**
+ * The point, bar, row or label that an event is about. A chart with no buttons of its own borrows
+ * those of the first chart of its trend, which has the same periods.
+ *
+ * @param {Event} event
+ */
+function figureAt(event) {
+  const figure = around(event, "[data-row], [data-choice]");
+  const plot = around(event, ".plot");
+  if (figure !== null || plot === null || !(event instanceof MouseEvent)) {
+    return figure;
+  }
+  const { left, width } = plot.getBoundingClientRect();
+  const x = (100 * (event.clientX - left)) / width;
+  const columns = plot.closest(".trend")?.querySelector(".plot")?.querySelectorAll("button") ?? [];
+  const covers = (/** @type {HTMLElement} */ { style }) => {
+    const start = Number.parseFloat(style.left);
+    return start <= x && x <= start + Number.parseFloat(style.width);
+  };
+  return [...columns].find(covers) ?? null;
+}
+
 // The controls
 
 const form = /** @type {HTMLFormElement} */ (byId("view"));
@@ -147,16 +169,16 @@ function choose(choice) {
 // The tooltip
 
 const tooltip = byId("tooltip");
-const FIGURES = "[data-row], .shares tbody tr";
 
 /** @param {Event} event */
 function showTooltip(event) {
-  const figure = around(event, FIGURES);
-  tooltip.hidden = figure === null;
-  if (figure === null) {
+  const figure = figureAt(event);
+  const row = figure && rowOf(figure);
+  if (figure === null || !(row instanceof HTMLTableRowElement)) {
+    tooltip.hidden = true;
     return;
   }
-  const row = /** @type {HTMLTableRowElement} */ (rowOf(figure));
+  tooltip.hidden = false;
   const headings = /** @type {HTMLTableElement} */ (row.closest("table")).rows[0].cells;
   tooltip.replaceChildren(element("b", row.cells[0].textContent ?? ""));
   // After the name and the bar come a cell for each label and one for the total.
@@ -165,19 +187,22 @@ function showTooltip(event) {
     tooltip.append(element("span", ...heading), element("span", ...cell.cloneNode(true).childNodes));
   }
   around(event, "button")?.setAttribute("aria-describedby", tooltip.id);
-  placeTooltip(figure.getBoundingClientRect());
+  const box = (around(event, "button, .plot") ?? figure).getBoundingClientRect();
+  const isPointed = event instanceof MouseEvent && event.clientX > 0;
+  placeTooltip(isPointed ? event.clientX : box.left + box.width / 2, box);
 }
 
 /**
  * Puts the tooltip under a figure, or over it if there is no room, and within the window.
  *
+ * @param {number} x
  * @param {DOMRect} figure
  */
-function placeTooltip(figure) {
+function placeTooltip(x, figure) {
   const margin = 6;
   const { width, height } = tooltip.getBoundingClientRect();
   const rightmost = document.documentElement.clientWidth - width - margin;
-  const left = Math.min(figure.left + (figure.width - width) / 2, rightmost);
+  const left = Math.min(x - width / 2, rightmost);
   const fitsUnder = figure.bottom + margin + height <= innerHeight;
   const top = fitsUnder ? figure.bottom + margin : figure.top - margin - height;
   tooltip.style.left = `${scrollX + Math.max(left, margin)}px`;
@@ -224,7 +249,7 @@ class CommitList {
     this.found = places.map((place) => this.data.commits[place]);
     this.rows.replaceChildren();
     this.showRows(ROWS_AT_A_TIME);
-    this.describe([...chosen.map((choice) => choice.name), ...words], state.get("label"));
+    this.describe([...chosen.map((choice) => choice.name), ...words], state);
   }
 
   /**
@@ -239,15 +264,16 @@ class CommitList {
 
   /**
    * @param {string[]} terms
-   * @param {string | null} label
+   * @param {URLSearchParams} state
    */
-  describe(terms, label) {
+  describe(terms, state) {
     const bar = byId("chosen");
     bar.hidden = terms.length === 0;
     bar.firstElementChild?.replaceChildren(`${terms.join(", ")}: ${counted(this.found.length, "commit")}`);
     for (const note of all("[data-label]")) {
-      note.hidden = note.dataset.label !== label;
+      note.hidden = note.dataset.label !== state.get("label");
     }
+    byId("split").hidden = !state.has("folder") && !state.has("owner");
   }
 
   /** @param {number} count */
@@ -260,6 +286,7 @@ class CommitList {
     const shown = this.rows.rows.length;
     const isCut = shown < this.found.length;
     byId("more").hidden = !isCut;
+    byId("show-all").textContent = `Show all ${number(this.found.length)}`;
     byId("found").textContent = `${counted(this.found.length, "commit")} found${isCut ? `; the first ${number(shown)} are shown` : ""}`;
   }
 
@@ -308,14 +335,14 @@ for (const control of controls) {
   control.addEventListener("input", showAndRemember);
 }
 form.addEventListener("submit", (event) => event.preventDefault());
-for (const type of ["pointerover", "focusin", "click"]) {
+for (const type of ["pointermove", "focusin", "click"]) {
   addEventListener(type, showTooltip);
 }
 addEventListener("keydown", (event) => {
   tooltip.hidden ||= event.key === "Escape";
 });
 addEventListener("click", (event) => {
-  const figure = around(event, "[data-row], [data-choice]");
+  const figure = figureAt(event);
   const choice = figure && rowOf(figure).dataset.choice;
   if (choice && list) {
     choose(choice);

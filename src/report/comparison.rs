@@ -20,12 +20,15 @@ pub struct Comparison {
     pub differences: Vec<Difference>,
     #[serde(skip)]
     months: Months,
+    /// Whether later periods were passed over for having no commits.
+    #[serde(skip)]
+    is_dormant: bool,
 }
 
 impl Comparison {
     /// How a verdict is reached, for the reader.
-    pub const EXPLANATION: &str = "A change is a difference larger than wrong labels and chance \
-        would give one time in twenty, with each author's day as one piece of work.";
+    pub const EXPLANATION: &str = "Chance and wrong labels alone would pass the margin only one time \
+        in twenty. Each author's day counts as one piece of work.";
 
     /// As in `2026-Q4 against 2026-Q3`.
     pub fn title(&self) -> String {
@@ -33,10 +36,13 @@ impl Comparison {
     }
 
     pub fn heading(&self) -> String {
-        match self.period {
-            TWELVE_MONTHS => format!("Last {TWELVE_MONTHS}"),
-            period => format!("Last complete {period}"),
-        }
+        let complete = if self.period == TWELVE_MONTHS {
+            ""
+        } else {
+            "complete "
+        };
+        let with_commits = if self.is_dormant { " with commits" } else { "" };
+        format!("Last {complete}{}{with_commits}", self.period)
     }
 
     /// Why there are no differences.
@@ -74,6 +80,7 @@ impl Report<'_> {
         let running = period.around(self.end.last_complete_month.plus(1));
         let months = period.around(self.last_busy_month(running.first.plus(-1))?);
         let mut comparison = self.compare(months, period.name(), weighing);
+        comparison.is_dormant = months != running.previous();
         comparison.after.name = period.name_at(months.first);
         comparison.before.name = period.name_at(months.previous().first);
         Some(comparison)
@@ -84,10 +91,15 @@ impl Report<'_> {
     pub fn compare_twelve_months(&self, weighing: Weighing) -> Option<Comparison> {
         let mut months = Months::ending_with(self.end.last_complete_month, 12);
         let last_busy = self.last_busy_month(months.last)?;
-        if !months.contains(last_busy) {
+        let is_dormant = !months.contains(last_busy);
+        if is_dormant {
             months = Months::ending_with(last_busy, 12);
         }
-        Some(self.compare(months, TWELVE_MONTHS, weighing))
+        let comparison = self.compare(months, TWELVE_MONTHS, weighing);
+        Some(Comparison {
+            is_dormant,
+            ..comparison
+        })
     }
 
     pub fn comparisons(&self, period: Period, weighing: Weighing) -> Vec<Comparison> {
@@ -115,6 +127,7 @@ impl Report<'_> {
             verdict: verdict.unwrap_or(Verdict::TooLittle),
             differences,
             months,
+            is_dormant: false,
         }
     }
 

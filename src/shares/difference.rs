@@ -124,10 +124,7 @@ impl Difference {
     /// What the verdict rests on.
     pub fn reason(&self) -> String {
         match self.margin {
-            Some(margin) => format!(
-                "chance and wrong labels explain up to {:.1}",
-                100.0 * margin
-            ),
+            Some(margin) => format!("margin ±{:.1}", 100.0 * margin),
             None => format!("a period has under {FEWEST_AUTHOR_DAYS} days of work"),
         }
     }

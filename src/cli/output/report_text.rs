@@ -30,7 +30,13 @@ pub fn write(
     write_breakdown(out, breakdown, palette)?;
     writeln!(out)?;
     let commits = Weighing::Commits.counted(report.overall(Weighing::Commits).commits);
-    paragraph(out, &format!("Overall: {commits}, {}", report.span()))?;
+    paragraph(
+        out,
+        &format!(
+            "Overall: {commits}, {}. No one weighing is effort itself.",
+            report.span()
+        ),
+    )?;
     write_overall(out, &report.overall, palette)?;
     writeln!(out)?;
     paragraph(out, &report.notes(breakdown).join(" "))?;
@@ -155,7 +161,13 @@ fn write_comparisons(
             "No period with commits is over yet, so none is compared.",
         );
     }
-    paragraph(out, &format!("Is the change real? By {}:", weighing.name()))?;
+    paragraph(
+        out,
+        &format!(
+            "Is the change real? By {}, allowing for chance and wrong labels:",
+            weighing.name()
+        ),
+    )?;
     match comparisons {
         [year, twelve_months] if year.has_months_of(twelve_months) => {
             let heading = format!("{}, and last twelve months", year.heading());

@@ -6,6 +6,7 @@
 
 mod links;
 mod list;
+mod paths;
 mod table;
 mod trend;
 mod view;

@@ -1,7 +1,6 @@
-//! The geometry of the page's charts. Both axes run from 0 to 100, and the page stretches them.
+//! Lays periods out along the page's charts. Both axes run from 0 to 100, and the page stretches them.
 
-use std::fmt::Write;
-
+use super::paths::{self, Line, hundredths};
 use super::table::{Table, TableRow};
 use crate::report::groups::LONGEST_PAUSE_IN_MONTHS;
 use crate::report::periods::Months;
@@ -9,8 +8,6 @@ use crate::report::{Period, Row};
 use crate::text::number;
 
 const MOST_TICKS: usize = 8;
-/// Each can be halved for the middle of the axis.
-const CEILINGS: [f64; 10] = [2.0, 4.0, 6.0, 10.0, 20.0, 30.0, 40.0, 50.0, 60.0, 80.0];
 /// A period with fewer commits than this, and under a third of the usual number, is sparse. Its
 /// share is mostly chance, so it is drawn apart from the line and does not stretch the axis.
 const FEW_COMMITS: f64 = 20.0;
@@ -21,6 +18,8 @@ pub struct Trend {
     /// The periods with shares, oldest first.
     pub columns: Vec<Column>,
     pub lines: Vec<Line>,
+    /// For each label, the outline of its parts of the bars.
+    pub bars: Vec<String>,
     pub ticks: Vec<Tick>,
     /// The amount at the top of the chart of amounts.
     pub busiest: String,
@@ -37,30 +36,7 @@ pub struct Column {
     /// Whether it is sparse, partly labelled or still running.
     pub is_tentative: bool,
     /// Whether it comes straight after the column before it.
-    is_adjacent: bool,
-}
-
-/// One label's share over the periods.
-pub struct Line {
-    pub label: usize,
-    /// The share at the top of the chart, in percent.
-    pub ceiling: f64,
-    pub path: String,
-    pub band: String,
-    /// One for each column.
-    pub points: Vec<Point>,
-}
-
-pub struct Point {
-    x: f64,
-    pub height: f64,
-    range: Option<Range>,
-}
-
-#[derive(Clone, Copy)]
-struct Range {
-    low: f64,
-    high: f64,
+    pub is_adjacent: bool,
 }
 
 pub struct Tick {
@@ -86,8 +62,9 @@ impl Trend {
         Self {
             period,
             lines: (0..charted)
-                .map(|label| line(label, &busy, &columns))
+                .map(|label| Line::new(label, &busy, &columns))
                 .collect(),
+            bars: paths::bars(labels, &busy, &columns),
             columns,
             ticks: ticks(period, rows),
             busiest: number(busiest.round() as usize),
@@ -107,16 +84,6 @@ impl Trend {
     pub fn has_tentative_points(&self) -> bool {
         self.columns.iter().any(|column| column.is_tentative)
     }
-}
-
-impl Point {
-    pub fn is_off_chart(&self) -> bool {
-        self.height > 100.0
-    }
-}
-
-fn hundredths(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0
 }
 
 /// Where each row starts, and where the last ends. A pause takes as much room as it took time.
@@ -157,95 +124,6 @@ fn columns(rows: &[Row], busy: &[&Row], busiest: f64) -> Vec<Column> {
         is_adjacent = estimate.has_shares();
     }
     columns
-}
-
-fn line(label: usize, busy: &[&Row], columns: &[Column]) -> Line {
-    let mut highest: f64 = 0.0;
-    for (row, column) in busy.iter().zip(columns) {
-        if !column.is_sparse {
-            // A wide range may run off the chart, since it must not flatten the line.
-            let share = &row.estimate.shares[label];
-            let top = share.high.unwrap_or(share.share).min(1.2 * share.share);
-            highest = highest.max(100.0 * top);
-        }
-    }
-    let ceiling = CEILINGS.into_iter().find(|&ceiling| ceiling >= highest);
-    let ceiling = ceiling.unwrap_or(100.0);
-    let height = |share: f64| hundredths(1e4 * share / ceiling);
-    let mut points = Vec::new();
-    for (row, column) in busy.iter().zip(columns) {
-        let share = &row.estimate.shares[label];
-        points.push(Point {
-            x: hundredths(column.left + column.width / 2.0),
-            height: height(share.share),
-            range: share.low.zip(share.high).map(|(low, high)| Range {
-                low: height(low),
-                high: height(high),
-            }),
-        });
-    }
-    let stretches = stretches(&points, columns);
-    Line {
-        label,
-        ceiling,
-        path: stretches.iter().map(|stretch| path(stretch)).collect(),
-        band: stretches.iter().map(|stretch| band(stretch)).collect(),
-        points,
-    }
-}
-
-/// The runs of points that are joined up. A period without commits breaks the line.
-fn stretches<'a>(points: &'a [Point], columns: &[Column]) -> Vec<Vec<&'a Point>> {
-    let mut stretches = Vec::new();
-    let mut stretch = Vec::new();
-    for (point, column) in points.iter().zip(columns) {
-        if !column.is_adjacent {
-            stretches.push(std::mem::take(&mut stretch));
-        }
-        if !column.is_sparse {
-            stretch.push(point);
-        }
-    }
-    stretches.push(stretch);
-    stretches
-}
-
-fn path(stretch: &[&Point]) -> String {
-    let mut path = String::new();
-    for point in stretch {
-        extend_path(&mut path, point.x, point.height);
-    }
-    path
-}
-
-/// A period without a range breaks the band. Exact shares have none at all.
-fn band(stretch: &[&Point]) -> String {
-    let mut band = String::new();
-    for points in stretch.split(|point| point.range.is_none()) {
-        let ranges = points
-            .iter()
-            .filter_map(|point| Some((point.x, point.range?)));
-        if points.len() < 2 || ranges.clone().all(|(_, range)| range.low == range.high) {
-            continue;
-        }
-        let mut outline = String::new();
-        for (x, range) in ranges.clone() {
-            extend_path(&mut outline, x, range.high);
-        }
-        for (x, range) in ranges.rev() {
-            extend_path(&mut outline, x, range.low);
-        }
-        band += &outline;
-        band.push('Z');
-    }
-    band
-}
-
-fn extend_path(path: &mut String, x: f64, height: f64) {
-    let command = if path.is_empty() { 'M' } else { 'L' };
-    // SVG's axis points down.
-    let y = hundredths(100.0 - height.min(100.0));
-    write!(path, "{command}{x} {y}").expect("a string takes any text");
 }
 
 /// Over many years the ticks name years, whatever the period.

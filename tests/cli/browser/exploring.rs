@@ -115,7 +115,7 @@ fn by_twice_gives_each_group_a_trend() {
 
 #[test]
 fn hovering_tapping_and_tabbing_give_every_labels_figures() {
-    let repo = Repo::new(&history(300, 1));
+    let repo = Repo::new(&history(270, 1));
     repo.run("--task kind");
     let mut browser = opened(&repo, "--task kind");
     let months = repo.run("report --task kind --format json").json()["groups"].take();
@@ -135,10 +135,13 @@ fn hovering_tapping_and_tabbing_give_every_labels_figures() {
     browser.click("form label", "month");
     browser.press_tab();
     assert_describes(&mut browser, 0);
-    browser.hover("figure:last-child .plot button", "2020-10");
+    browser.hover(".plot button", "2020-10");
     assert_describes(&mut browser, 1);
-    browser.tap(".amounts button", "2020-11");
+    // The middle of another label's chart is the middle month.
+    browser.hover(".multiples figure:last-child .plot", "");
     assert_describes(&mut browser, 2);
+    browser.tap(".amounts button", "2020-12");
+    assert_describes(&mut browser, 3);
 
     browser.click(".over-time .unfold", "");
     assert_has(&browser.text(".over-time thead"), "feature fix");

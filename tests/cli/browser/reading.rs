@@ -83,7 +83,7 @@ fn a_lone_commit_does_not_set_the_axis_and_a_pause_is_a_gap() {
     let repo = labelled(&Sandbox::new(), "project", &history);
     let mut browser = opened(&repo, "--by month");
     assert_eq!(browser.texts(".scale span")[0], "10%");
-    assert_eq!(browser.texts(".point.beyond").len(), 1);
+    assert_eq!(browser.texts(".off-chart").len(), 1);
     let gap = "const [lone, first, second] = shown('.amounts button').map((it) => it.getBoundingClientRect().x);
                Math.round((first - lone) / (second - first))";
     assert_eq!(browser.evaluate(gap), 25);
@@ -132,8 +132,7 @@ fn the_list_is_readable_on_a_phone() {
 fn the_main_figures_need_neither_the_pages_colours_nor_its_script() {
     let repo = project(&Sandbox::new(), "project");
     let mut browser = opened(&repo, "--with-commits");
-    let colours =
-        "shown('#overall .bar span, .point').map((it) => getComputedStyle(it).backgroundColor)";
+    let colours = "shown('#overall .bar span, .bars').map((it) => getComputedStyle(it).backgroundColor + getComputedStyle(it).fill)";
     let usual = browser.evaluate(colours);
     let forced = json!({"features": [{"name": "forced-colors", "value": "active"}]});
     browser.call("Emulation.setEmulatedMedia", forced);
@@ -145,7 +144,7 @@ fn the_main_figures_need_neither_the_pages_colours_nor_its_script() {
     );
     browser.reload("page.html");
     assert_has(&browser.text("#overall"), "32.4% of lines");
-    assert_eq!(browser.texts(".point").len(), 24);
+    assert_eq!(browser.texts(".amounts button").len(), 24);
     assert_has(
         &browser.text("#commits"),
         "The list of commits needs JavaScript",
