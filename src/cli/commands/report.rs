@@ -82,7 +82,9 @@ pub fn run(arguments: Report) -> Result<()> {
         None => contents.print(&workspace),
     };
     workspace.job.progress.clear();
-    written
+    written?;
+    omissions::note_unsure_copies(&workspace.job);
+    Ok(())
 }
 
 impl Contents {
@@ -139,7 +141,16 @@ impl Contents {
                 report_text::write(out, &report, &breakdown, &comparisons, workspace.palette())
             }
             Format::Csv => numbers::write_csv(out, &breakdown),
-            Format::Json => numbers::write_json(out, &report, &breakdown, &comparisons, None),
+            Format::Json => {
+                let classifier = workspace.classifier_digest(&self.classifier)?;
+                numbers::write_json(
+                    out,
+                    &report,
+                    &breakdown,
+                    &comparisons,
+                    classifier.as_deref(),
+                )
+            }
         })?;
         if self.format == Format::Text {
             return Ok(());
