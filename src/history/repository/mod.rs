@@ -142,18 +142,6 @@ impl Repository {
         }
     }
 
-    pub fn peel(&self, id: ObjectId) -> Option<ObjectId> {
-        self.peel_to_commit(id).ok()?
-    }
-
-    pub fn resolve(&self, revision: &str) -> Option<ObjectId> {
-        self.resolve_revision(revision).ok()?
-    }
-
-    pub fn commit_named(&self, revision: &str) -> Option<ObjectId> {
-        self.find_commit(revision).ok()?
-    }
-
     /// What the commit changed from its first parent, as `git diff --stat` puts it.
     pub fn diffstat(&self, commit: &Commit) -> Result<String> {
         let command = "diff-tree -r --root --no-commit-id --stat --stat-count=30 --no-color";
