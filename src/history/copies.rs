@@ -1,5 +1,6 @@
 //! Finds the commits that are copies of one change: cherry-picks, backports and rebased duplicates.
 
+use std::cell::OnceCell;
 use std::collections::hash_map::Entry;
 
 use anyhow::{Context, Result};
@@ -37,24 +38,34 @@ struct Candidate {
     is_picked: bool,
     /// Whether it was committed at another time than it was written.
     is_recommitted: bool,
-    /// `None` if the clone lacks its trees.
-    files: Option<Vec<FileDiff>>,
+    /// Read when first needed. It holds `None` if the clone lacks the trees.
+    files: OnceCell<Option<Vec<FileDiff>>>,
 }
 
 impl Candidate {
     /// Whether this is the same change as another of its group, rather than its twin on another
-    /// branch. `None` if only the missing files could tell.
-    fn is_copy_of(&self, other: &Self) -> Option<bool> {
+    /// branch. `None` if only the missing trees could tell.
+    fn is_copy_of(&self, other: &Self, repository: &Repository) -> Result<Option<bool>> {
         if self.is_picked || other.is_picked {
-            return Some(true);
+            return Ok(Some(true));
         }
-        let files = self.files.as_ref()?;
-        let other_files = other.files.as_ref()?;
+        let Some((files, other_files)) = self.files(repository)?.zip(other.files(repository)?)
+        else {
+            return Ok(None);
+        };
         // A backport is often adapted, so it need only be about the same files.
         if self.is_recommitted || other.is_recommitted {
-            return Some(overlap(files, other_files));
+            return Ok(Some(overlap(files, other_files)));
         }
-        Some(could_be_same_patch(files, other_files))
+        Ok(Some(could_be_same_patch(files, other_files)))
+    }
+
+    fn files(&self, repository: &Repository) -> Result<Option<&[FileDiff]>> {
+        if let Some(files) = self.files.get() {
+            return Ok(files.as_deref());
+        }
+        let files = repository.changed_files(&repository.read(self.id)?, MOST_FILES)?;
+        Ok(self.files.get_or_init(|| files).as_deref())
     }
 }
 
@@ -113,11 +124,11 @@ impl<'a> Copies<'a> {
             id: commit.id,
             is_picked: commit.message.contains(CHERRY_PICK_NOTE),
             is_recommitted: commit.committed.seconds != commit.authored.seconds,
-            files: self.repository.changed_files(commit, MOST_FILES)?,
+            files: OnceCell::new(),
         };
         let others = self.namesakes.entry(group).or_default();
         for other in others.iter_mut() {
-            let verdict = candidate.is_copy_of(other);
+            let verdict = candidate.is_copy_of(other, self.repository)?;
             self.has_guessed |= verdict.is_none();
             if verdict.unwrap_or(candidate.is_recommitted || other.is_recommitted) {
                 return Ok(Some(std::mem::replace(other, candidate).id));

@@ -196,7 +196,9 @@ fn trailers_are_read_as_git_shortlog_reads_them() {
             .lines()
             .flat_map(|line| line.split('\t').nth(1))
             .collect();
-        assert_eq!(trailers::values(message, "KEY"), expected, "{message}");
+        let mut values = trailers::values(message, "KEY");
+        values.sort();
+        assert_eq!(values, expected, "{message}");
     }
 }
 

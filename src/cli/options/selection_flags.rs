@@ -9,7 +9,7 @@ use jiff::ZonedDateTime;
 use regex::Regex;
 
 use crate::cli::options::scope::Scope;
-use crate::cli::options::settings::Settings;
+use crate::cli::options::settings::{Settings, help_with_default};
 use crate::cli::output::terminal;
 use crate::cli::workspace::Workspace;
 use crate::cli::wrong_usage;
@@ -49,8 +49,8 @@ struct Filters {
     /// Only commits up to this date
     #[arg(long, alias = "before", value_name = "DATE")]
     until: Option<String>,
-    /// Go by the committer's date or the author's
     #[arg(long, value_name = "WHOSE", value_parser = date_kinds())]
+    #[arg(help = help_with_default("date", "Whose date filters and periods go by"))]
     date: Option<DateKind>,
     /// Only commits by this author
     #[arg(long, value_name = "PATTERN")]
