@@ -132,8 +132,6 @@ impl Selection {
     ) -> Result<Coverage> {
         let mut coverage = Coverage::default();
         let most = self.max_count.unwrap_or(usize::MAX);
-        // A merge repeats its branch's work, so it is taken only in their place or when named.
-        let takes_merges = self.first_parent || self.lists_commits(range);
         let outcome = std::thread::scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(BATCHES_READ_AHEAD);
             scope.spawn(move || self.send_batches(range, repository, &sender));
@@ -143,21 +141,11 @@ impl Selection {
                         return Ok(Break(()));
                     }
                     coverage.is_cut_off |= self.is_cut_off_at(commit, range);
-                    let is_included = (takes_merges || !commit.is_merge())
-                        && self.includes_date(commit)
-                        && self.includes_message(&commit.message);
-                    if !is_included {
+                    let Some(found) = self.apply_filters(commit, range, credits)? else {
                         continue;
-                    }
-                    let mut author = None;
-                    if self.filters_authors() {
-                        let credited = author.insert(credits.add_to(commit)?);
-                        if !self.includes_author(credited) {
-                            continue;
-                        }
-                    }
+                    };
                     coverage.population += 1;
-                    let flow = visit(Found { commit, author }, credits)?;
+                    let flow = visit(found, credits)?;
                     if flow.is_break() || coverage.population == most {
                         return Ok(Break(()));
                     }
@@ -170,6 +158,30 @@ impl Selection {
             coverage.is_cut_off |= self.reaches_boundary(range, repository)?;
         }
         Ok(coverage)
+    }
+
+    fn apply_filters<'a>(
+        &self,
+        commit: &'a mut Commit,
+        range: &Range,
+        credits: &mut Credits,
+    ) -> Result<Option<Found<'a>>> {
+        // A merge repeats its branch's work, so it is taken only in the branch's place or when named.
+        if commit.is_merge() && !self.first_parent && !self.lists_commits(range) {
+            return Ok(None);
+        }
+        if !self.includes_date(commit) || !self.includes_message(&commit.message) {
+            return Ok(None);
+        }
+        let mut author = None;
+        if self.filters_authors() {
+            let credited = credits.add_to(commit)?;
+            if !self.includes_author(&credited) {
+                return Ok(None);
+            }
+            author = Some(credited);
+        }
+        Ok(Some(Found { commit, author }))
     }
 
     /// Whether the selection would go on behind this commit, if the clone had its parents.

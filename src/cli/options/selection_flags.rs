@@ -38,10 +38,10 @@ struct Filters {
     #[arg(long)]
     all: bool,
     /// Also read revisions from standard input, one a line
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     stdin: bool,
     /// Only the named commits, without their ancestors
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     no_walk: bool,
     /// Only commits from this date on, as in 2024-03-01, 2024-Q3 or "last month"
     #[arg(long, alias = "after", value_name = "DATE")]
@@ -49,7 +49,7 @@ struct Filters {
     /// Only commits up to this date
     #[arg(long, alias = "before", value_name = "DATE")]
     until: Option<String>,
-    #[arg(long, value_name = "WHOSE", value_parser = date_kinds())]
+    #[arg(long, value_name = "WHOSE", value_parser = date_kinds(), hide_short_help = true)]
     #[arg(help = help_with_default("date", "Whose date filters and periods go by"))]
     date: Option<DateKind>,
     /// Only commits by this author
@@ -58,11 +58,11 @@ struct Filters {
     /// No commits by this author
     #[arg(long, value_name = "PATTERN")]
     exclude_author: Vec<String>,
-    /// Only commits with a line of their message that matches
+    /// Only commits whose message matches; --invert-grep leaves them out
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     grep: Vec<String>,
     /// Leave out the commits that --grep matches
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     invert_grep: bool,
     /// Only commits that match every --grep
     #[arg(long, hide_short_help = true)]
