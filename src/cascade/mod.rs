@@ -10,7 +10,6 @@ mod threshold;
 
 use anyhow::Result;
 
-pub use self::{AnswerSource as Oracle, PoolCommit as Entry};
 pub use adjustment::Adjustment;
 pub use pool::{IdDigest, Pool, PoolCommit, Question};
 pub use promise::Promise;

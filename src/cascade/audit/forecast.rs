@@ -5,15 +5,16 @@ use super::ranking::{Ranker, Ranking};
 use crate::cascade::run_state::initial_statuses;
 use crate::cascade::{Forecast, Learner, Pool, Promise};
 
-/// The best and the worst that the classifier's doubts may turn out, as factors on them.
+/// The best and the worst that the classifier's doubts may turn out, as factors on them. They
+/// also stand in for the luck of the audit's sample, and were chosen on held-out repositories.
 struct DoubtFactors {
     best: f64,
     worst: f64,
 }
 
 const TRAINED: DoubtFactors = DoubtFactors {
-    best: 0.5,
-    worst: 1.6,
+    best: 0.4,
+    worst: 3.0,
 };
 /// An untrained classifier doubts everything, and may come to know as much as a trained one.
 const UNTRAINED: DoubtFactors = DoubtFactors {

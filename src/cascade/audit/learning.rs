@@ -11,9 +11,12 @@ use crate::index::LabelIndex;
 /// Rounds grow with the history, so that the time spent on ranking it stays linear.
 const ROUNDS_PER_HISTORY: usize = 40;
 /// A smaller round is not worth the wait for its answers.
-const SMALLEST_ROUND: usize = 40;
-/// The share of the expected doubtful commits to ask about before the classifier is frozen.
-const LEARNT_BEFORE_AUDIT: f64 = 0.65;
+const SMALLEST_ROUND: usize = 120;
+/// The first round may be smaller, because it also shows whether the LLM is as expected.
+const SMALLEST_FIRST_ROUND: usize = 40;
+/// The share of the expected doubtful commits to ask about before the classifier is frozen. It
+/// was chosen on repositories held out of training, where 0.4 to 0.8 did nearly as well.
+const LEARNT_BEFORE_AUDIT: f64 = 0.55;
 /// The same, if the LLM draws its lines elsewhere than the classifier began with. The classifier
 /// is then too sure of itself, and has more to learn than the plan expects.
 const LEARNT_AFTER_SURPRISE: f64 = 0.95;
@@ -30,7 +33,8 @@ pub struct Frozen {
 /// nothing is left to audit, or nothing more may be asked.
 pub fn learn<L: Learner>(state: &mut RunState<L>, promise: Promise) -> Result<Option<Frozen>> {
     let commits = state.pool.commits.len();
-    let full_round = ROUND.max(commits / ROUNDS_PER_HISTORY);
+    // A multiple of `ROUND` leaves no request idle.
+    let full_round = (1 + commits / ROUNDS_PER_HISTORY).next_multiple_of(ROUND);
     let ranker = Ranker::new(state.pool, promise);
     let mut share_to_learn = LEARNT_BEFORE_AUDIT;
     loop {
@@ -45,6 +49,12 @@ pub fn learn<L: Learner>(state: &mut RunState<L>, promise: Promise) -> Result<Op
             None => ranking.question_count(),
         };
 
+        let is_first_round = state.asked == 0;
+        let smallest = if is_first_round {
+            SMALLEST_FIRST_ROUND
+        } else {
+            SMALLEST_ROUND
+        };
         // An untrained classifier cannot yet tell which commits are worth a question.
         let is_untrained = state.learner.warm_up_left() > 0;
         let mut size = if is_untrained { ROUND / 2 } else { full_round };
@@ -55,12 +65,11 @@ pub fn learn<L: Learner>(state: &mut RunState<L>, promise: Promise) -> Result<Op
             let asked = state.asked as f64;
             let due = share_to_learn * (asked + plan.doubtful) - asked;
             size = size.min(due as usize);
-            if size < SMALLEST_ROUND {
+            if size < smallest {
                 return Ok(Some(Frozen { ranking, plan }));
             }
         }
 
-        let is_first_round = state.asked == 0;
         state.ask_first(ranking.most_useful(), size, expected.saturating_sub(size))?;
         if is_first_round && !is_untrained && is_surprised(state) {
             share_to_learn = LEARNT_AFTER_SURPRISE;

@@ -14,7 +14,7 @@ pub use forecast::forecast;
 
 use super::adjustment::Audited;
 use super::run_state::{RunState, Status};
-use super::{Adjustment, Learner, Outcome, Promise};
+use super::{Adjustment, Learner, Outcome, Promise, ROUND};
 use crate::classifier::Scores;
 use crate::fraction::Fraction;
 use crate::index::CommitIndex;
@@ -23,6 +23,8 @@ use learning::Frozen;
 use limit::Limit;
 use ranking::RankedCommit;
 
+/// At most this share of the doubtful commits are asked about before the cut is known.
+const ASKED_WITH_SAMPLE: f64 = 0.3;
 /// A shortfall is usually of one or two mistakes, so the search for them starts small.
 const FIRST_MAKE_UP_ROUND: usize = 40;
 
@@ -36,8 +38,7 @@ pub fn run<L: Learner>(mut state: RunState<L>, wanted: Promise) -> Result<Outcom
     };
 
     let sample = ranking.sample(state.pool, plan.sample);
-    let sampled = sample.iter().map(|&place| ranking.commits[place].commit);
-    state.ask_all(sampled, plan.doubtful as usize)?;
+    ask_sample(&mut state, &ranking.commits, &sample, plan.doubtful)?;
 
     let cut_for = |&limit| first_mistake_too_many(&state, &ranking.commits, &sample, limit);
     let cut = plan.limits.iter().filter_map(cut_for).min();
@@ -66,6 +67,22 @@ pub fn run<L: Learner>(mut state: RunState<L>, wanted: Promise) -> Result<Outcom
         adjustments,
         ..state.finish(trusted)
     })
+}
+
+/// Asks about the sample. Requests that would be idle meanwhile take the least certain commits,
+/// which are nearly sure to be asked about next. About `doubtful` questions are expected to follow.
+fn ask_sample<L: Learner>(
+    state: &mut RunState<L>,
+    ranking: &[RankedCommit],
+    sample: &[usize],
+    doubtful: f64,
+) -> Result<()> {
+    let room = sample.len().next_multiple_of(ROUND) - sample.len();
+    let early = room.min((ASKED_WITH_SAMPLE * doubtful) as usize);
+    let sampled = sample.iter().map(|&place| &ranking[place]);
+    let least_certain = ranking.iter().rev().take(early);
+    let commits = sampled.chain(least_certain).map(|ranked| ranked.commit);
+    state.ask_all(commits, doubtful as usize - early)
 }
 
 /// The place in the ranking at which the sample goes over the limit, if it does.
