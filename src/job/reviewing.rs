@@ -1,69 +1,102 @@
 //! Chooses the commits that `review` shows.
 
-use crate::history::ObjectId;
-use crate::index::RepositoryIndex;
 use anyhow::Result;
 
-use super::{Job, Verdicts};
+use super::Job;
 use crate::draw::{Draws, Lowest};
-use crate::history::Commit;
-use crate::store::{AssignedLabel, Corrected, Source};
+use crate::history::{Commit, ObjectId};
+use crate::index::{LabelIndex, RepositoryIndex};
+use crate::store::{AssignedLabel, Source};
 
-pub struct Card {
+/// A confidence is stored in ten-thousandths, which fit in the top 16 bits of a rank.
+const CONFIDENCE_STEPS: f64 = 1e4;
+const CONFIDENCE_BITS: u32 = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ReviewOrder {
+    /// The order of the draws. Wherever the user stops, the commits before that are a fair sample.
+    Random,
+    /// The classifier's labels, from the least confident up.
+    MostDoubtful,
+}
+
+pub struct ReviewItem {
     pub project: RepositoryIndex,
     pub commit: Commit,
     /// What the LLM or the classifier said.
     pub assigned: AssignedLabel,
-    pub answer: Option<Corrected>,
+    /// What a person has said, in this sitting or an earlier one.
+    pub answer: Option<LabelIndex>,
 }
 
-/// `count` commits to show, in order, among those that a person has already answered. The order
-/// is that of the draws, so wherever the user stops, the commits before that are a fair sample.
-pub fn deal(job: &Job, count: usize, uncertain: bool) -> Result<Vec<Card>> {
+/// A commit that may be shown. It is read again only if it is.
+struct Candidate {
+    rank: u64,
+    project: RepositoryIndex,
+    id: ObjectId,
+    assigned: AssignedLabel,
+    answer: Option<LabelIndex>,
+}
+
+/// The first `count` commits that no person has labelled, in order. Those that a person has
+/// labelled keep their places among them, so that a second sitting extends the first one's sample.
+pub fn choose(job: &Job, count: usize, order: ReviewOrder) -> Result<Vec<ReviewItem>> {
     let draws = Draws::new("review");
-    let (mut open, mut answered) = (
-        Lowest::<(u64, RepositoryIndex, ObjectId)>::new("review", count),
-        Vec::new(),
-    );
-    job.each_labelled(None, |seen, assigned| {
-        let draw = draws.bits(seen.commit.id.as_bytes());
-        let rank = if uncertain {
-            assigned
-                .confidence()
-                .map(|confidence| ((confidence * 1e4) as u64) << 48 | draw >> 16)
-        } else {
-            Some(draw)
+    let mut unanswered = Lowest::new("review", count);
+    let mut answered = Vec::new();
+    job.each_labelled(None, |selected, current| {
+        let grounds = &selected.grounds;
+        let is_reviewable = selected.counts && grounds.rule.is_none();
+        let Some(assigned) = grounds.by_model().filter(|_| is_reviewable) else {
+            return Ok(());
         };
-        match (rank.filter(|_| seen.counts), assigned.source) {
-            (None, _) | (_, Source::Rule) => {}
-            (Some(rank), Source::Person) => answered.push((rank, seen.project, seen.commit.id)),
-            (Some(rank), _) => open.offer_at(rank, || (rank, seen.project, seen.commit.id)),
+        let draw = draws.bits(selected.commit.id.as_bytes());
+        let Some(rank) = rank(current, draw, order) else {
+            return Ok(());
+        };
+        let candidate = |answer| Candidate {
+            rank,
+            project: selected.project,
+            id: selected.commit.id,
+            assigned: assigned.clone(),
+            answer,
+        };
+        if current.source == Source::Person {
+            answered.push(candidate(Some(current.label)));
+        } else {
+            unanswered.offer_at(rank, || candidate(None));
         }
         Ok(())
     })?;
-    let mut dealt = open.into_items();
-    let last = dealt
-        .last()
-        .filter(|_| dealt.len() == count)
-        .map_or(u64::MAX, |last| last.0);
-    dealt.extend(answered.into_iter().filter(|earlier| earlier.0 < last));
-    dealt.sort_unstable();
-    let mut verdicts: Vec<Verdicts> = job
-        .projects
-        .iter()
-        .map(|project| Verdicts::new(project, &job.task))
-        .collect::<Result<_>>()?;
-    let mut cards = Vec::new();
-    for (_, project, id) in dealt {
-        let commit = job.projects[project].repository.read_whole(id)?;
-        let answer = verdicts[project].correction(&commit, commit.change_key())?;
-        let assigned = verdicts[project].uncorrected(&commit, commit.change_key())?;
-        cards.extend(assigned.map(|assigned| Card {
-            project,
-            commit,
-            assigned,
-            answer,
-        }));
+
+    let last_rank = unanswered.highest();
+    let mut candidates = unanswered.into_items();
+    // With fewer commits left than were asked for, the list runs to the end of the order.
+    if count > 0 && candidates.len() == count {
+        answered.retain(|earlier| earlier.rank < last_rank);
     }
-    Ok(cards)
+    candidates.append(&mut answered);
+    candidates.sort_by_key(|candidate| candidate.rank);
+
+    let mut items = Vec::new();
+    for candidate in candidates {
+        let repository = &job.projects[candidate.project].repository;
+        items.push(ReviewItem {
+            project: candidate.project,
+            commit: repository.read_whole(candidate.id)?,
+            assigned: candidate.assigned,
+            answer: candidate.answer,
+        });
+    }
+    Ok(items)
+}
+
+/// A commit's place in the order, if it has one.
+fn rank(assigned: &AssignedLabel, draw: u64, order: ReviewOrder) -> Option<u64> {
+    if order == ReviewOrder::Random {
+        return Some(draw);
+    }
+    let confidence = (assigned.confidence()? * CONFIDENCE_STEPS) as u64;
+    let tie_breaker = draw >> CONFIDENCE_BITS;
+    Some((confidence << (u64::BITS - CONFIDENCE_BITS)) | tie_breaker)
 }
