@@ -6,8 +6,8 @@ use clap::error::ContextKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::cli::commands::{
-    completions, explain, export, import, label, log, man, notes, report, review, set, status,
-    train,
+    completions, evaluate, explain, export, import, label, log, man, notes, report, review, set,
+    status, train,
 };
 
 const EXAMPLES: &str = "\
@@ -58,6 +58,8 @@ pub enum Command {
     Explain(explain::Explain),
     /// Check a sample of the labels yourself
     Review(review::Review),
+    /// Score the labels against ones that you trust, or compare two models
+    Evaluate(evaluate::Evaluate),
     /// Correct a commit's label
     Set(set::Set),
     /// Take a correction back

@@ -14,8 +14,8 @@ use anyhow::Result;
 use crate::history::UnknownRevision;
 use arguments::{Arguments, Command};
 use commands::{
-    completions, explain, export, import, label, log, man, notes, report, review, set, status,
-    train,
+    completions, evaluate, explain, export, import, label, log, man, notes, report, review, set,
+    status, train,
 };
 use output::terminal;
 
@@ -61,6 +61,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Report(arguments) => report::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Review(arguments) => review::run(arguments),
+        Command::Evaluate(arguments) => evaluate::run(arguments),
         Command::Set(arguments) => set::set(arguments),
         Command::Unset(arguments) => set::unset(arguments),
         Command::Status(arguments) => status::run(arguments),

@@ -1,6 +1,7 @@
 //! One file for each command: its own flags, and what it does.
 
 pub mod completions;
+pub mod evaluate;
 pub mod explain;
 pub mod export;
 pub mod import;
