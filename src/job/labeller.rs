@@ -43,7 +43,7 @@ pub struct Grounds {
     /// The newest. It may be a withdrawal, or name a label that the task no longer has.
     pub correction: Option<Correction>,
     pub rule: Option<LabelIndex>,
-    /// Only one whose model comes before those of all the decisions.
+    /// Only where it comes before all the decisions.
     pub text_answer: Option<TextAnswer>,
     /// Every model's, the strongest first.
     pub decisions: Vec<Decision>,
@@ -167,7 +167,9 @@ impl<'a> Labeller<'a> {
             Some(strongest) => self.model_place(&strongest.assigned).min(self.models.len()),
             None => self.models.len(),
         };
-        let text_answer = self.text_answer(commit, 0..models_ahead)?;
+        let mut text_answer = self.text_answer(commit, 0..models_ahead)?;
+        // A run that ended has decided all that it was meant to, so its answers displace nothing else.
+        text_answer.take_if(|found| !found.answer.is_pending && !decisions.is_empty());
 
         let mut correction = None;
         let mut guess = None;

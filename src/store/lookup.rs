@@ -102,14 +102,18 @@ impl Lookup<'_> {
         }
     }
 
-    /// The commit's own guess or, failing that, the latest for a copy of it.
+    /// The latest guess for the commit or a copy of it. Within one run, the commit's own.
     pub fn guess(&mut self, commit: &CommitKey) -> Result<Option<Decision>> {
         let Some(table) = &mut self.guesses else {
             return Ok(None);
         };
         let guesses = table.rows_about(commit, self.definition, &mut self.reader)?;
-        let rank = |guess: &Decision| (guess.commit.id == commit.id, guess.assigned.run.number);
-        Ok(guesses.into_iter().max_by_key(rank))
+        let rank = |guess: &Decision| {
+            let run = &guess.assigned.run;
+            (run.number, run.state.clone(), guess.commit.id == commit.id)
+        };
+        // One guess is the usual case, and then nothing is ranked.
+        Ok(guesses.into_iter().max_by(|a, b| rank(a).cmp(&rank(b))))
     }
 
     pub fn has_answers(&self) -> bool {

@@ -97,11 +97,16 @@ fn any_history_survives_export_and_import_in_every_format() {
 fn an_export_has_the_documented_columns_and_can_be_filtered() {
     let repo = Repo::new(&["Add a dark theme option", "Fix a crash"].map(Change::new));
     assert_eq!(repo.run("export --format json").stdout, "[]\n");
-    repo.run("set HEAD main");
+    let head = repo.git("rev-parse HEAD");
+    repo.write(
+        "old.csv",
+        format!("commit,label,source,corrected\n{head},maintenance,person,2024-03-01T12:00:00Z"),
+    );
+    repo.run("import old.csv");
     repo.run("");
-    let header = "commit,label,source,confidence,date,author,bot,subject,repo,task,model";
+    let header = "commit,label,source,confidence,date,author,bot,subject,repo,task,model,lines,files,corrected";
     let row = format!(
-        "{},maintenance,person,,2020-09-13T12:26:40+00:00,Author 1,false,Fix a crash,project,work,",
+        "{},maintenance,person,,2020-09-13T12:26:40+00:00,Author 1,false,Fix a crash,project,work,,,,2024-03-01T12:00:00Z",
         repo.git("rev-parse HEAD")
     );
     assert_eq!(
@@ -143,7 +148,9 @@ fn only_the_edited_rows_of_a_sheet_become_corrections() {
     repo.ask(&server, "");
     repo.write(
         "sheet.csv",
-        repo.run("export").stdout.replacen(MAINTENANCE, "New", 1),
+        repo.run("export")
+            .stdout
+            .replacen(MAINTENANCE, "New development", 1),
     );
     assert_has(
         &repo.run("import sheet.csv --corrections").stdout,

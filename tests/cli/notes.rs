@@ -29,7 +29,8 @@ fn notes_reach_another_clone_which_then_asks_nothing() {
     assert_has(&clone.run("notes").stdout, "Wrote 1 note.");
     assert_has(
         &clone.git("diff --shortstat refs/notes/labels~1 refs/notes/labels"),
-        "1 file changed",
+        // The note, and the file of facts.
+        "2 files changed, 1 insertion",
     );
     clone.git("fsck --strict");
 }

@@ -22,7 +22,7 @@ fn every_spelling_gives_the_same_labels() {
         "sep=;\nCommit;Label\n{A};New Development\n{B};MAINTENANCE\n",
         "Labels, by commit, for March\n\n Label \t SHA \tNote\n\t\t\nnew-development\t{a}\t\"two\nlines\"\n\nmaintenance \t {b}\n",
         "Our labels\nmaintenance;{b};;\nnew_development;{a};;\n;;;\n",
-        "\"hash\", \"label\"\n\"{a}\", \"new development\"\nhash,label\n'{B},maintenance\n{a},new\n",
+        "\"hash\", \"label\"\n\"{a}\", \"new development\"\nhash,label\n'{B},maintenance\n{a},New development\n",
         "{a} new development\n{b} maintenance\n",
         "{\"hash\": \"{a}\", \"label\": \"New development\"}\r\n\r\n{\"commit\": \"{B}\", \"label\": \"maintenance\"}",
     ]
@@ -89,6 +89,8 @@ fn an_unclear_file_names_the_line_and_imports_nothing() {
         (&format!("{numeric},maintenance"), "lost its leading zeros"),
         (&format!("{ambiguous},maintenance"), "is ambiguous"),
         ("{b},upkeep", "line 4: 'upkeep' is not a label"),
+        // Prefixes are for typing: another tool's `m` could mean anything.
+        ("{b},m", "line 4: 'm' is not a label"),
         ("{a},maintenance", "but 'new development' on line 2"),
         (",maintenance", "line 4: the row has a label but no hash"),
         ("HEAD,maintenance", "line 4: 'HEAD' is not a commit's hash"),
@@ -111,7 +113,7 @@ fn an_unclear_file_names_the_line_and_imports_nothing() {
         ("a,b\n1,2", "found no header"),
         ("", "the file is empty"),
         (
-            "hash,label,source,confidence\n{a},new,guess,n/a",
+            "hash,label,source,confidence\n{a},new development,guess,n/a",
             "needs its `confidence`",
         ),
         ("hash,label,Label\n", "two columns"),

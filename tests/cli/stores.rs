@@ -19,9 +19,10 @@ fn the_sample_of_each_store_version_opens_whole() {
             ".git/label-commits/store.sqlite",
             read(&format!("{version}.sqlite")),
         );
+        let expected = String::from_utf8(read(&format!("{version}.csv"))).unwrap();
         assert_eq!(
-            repo.run("export").stdout.as_bytes(),
-            read(&format!("{version}.csv"))
+            in_columns_of(&expected, &repo.run("export").stdout),
+            expected
         );
         assert_has(
             &repo.run("status").stdout,

@@ -40,6 +40,8 @@ pub struct OpenWork {
     /// For a commit of the pool, this model's earlier decision, which a weaker one must not replace.
     pub rivals: HashMap<CommitIndex, AssignedLabel>,
     pub vague_share: Option<f64>,
+    /// The LLM's own labels that come back because the run returns to it from another model.
+    pub restored: usize,
 }
 
 impl LlmRun<'_> {
@@ -52,6 +54,7 @@ impl LlmRun<'_> {
             texts: Vec::new(),
             rivals: HashMap::default(),
             vague_share: None,
+            restored: 0,
         };
         let mut questions = HashMap::default();
         let mut vague = VagueMessages::default();
@@ -80,6 +83,13 @@ impl LlmRun<'_> {
             self.add_open(job, classifier, &batch, &open, &mut questions, &mut work)
         })?;
         work.coverages = coverages;
+        if job.projects[0]
+            .store()?
+            .turn_to(&job.task, self.model())?
+            .is_some()
+        {
+            work.restored = answered_earlier.iter().sum();
+        }
         // Otherwise those answers already stand behind the recall that an earlier run promised.
         if !keeps_classifier_labels {
             work.pool.earlier_answers = answered_earlier;

@@ -173,7 +173,7 @@ impl<'a> LlmRun<'a> {
             model: Some(self.llm.model.clone()),
             open: work.open.len(),
             asked: bill.asked,
-            reclaimed: bill.reclaimed + known,
+            reclaimed: bill.reclaimed + known + work.restored,
             send: Some(self.llm.disclosure()),
             redacted: bill.redacted,
             vague: work.vague_share,

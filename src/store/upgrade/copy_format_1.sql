@@ -42,6 +42,10 @@ INSERT INTO models
 SELECT definition, record ->> 'model' AS name, max(old) FROM used_runs
 WHERE name IS NOT NULL GROUP BY definition, name;
 
+-- Going back to a model could reuse its run, so only the last summary says which model is current.
+UPDATE models SET turn = 1 + (SELECT max(turn) FROM models)
+WHERE (definition, name) IN (SELECT id, last_run ->> 'model' FROM definitions);
+
 CREATE TEMP VIEW moved_labels AS
 SELECT used_runs.definition, coalesce(new_change_keys.new, change) AS change, old_labels.id,
     runs.id AS run, old_labels.source, label, probabilities

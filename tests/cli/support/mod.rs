@@ -39,3 +39,18 @@ pub fn wait_until(mut is_done: impl FnMut() -> bool) {
     }
     panic!("it never happened");
 }
+
+/// `sheet` without the columns that have been added since `earlier` was exported.
+pub fn in_columns_of(earlier: &str, sheet: &str) -> String {
+    let width = earlier.lines().next().unwrap().split(',').count();
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .from_reader(sheet.as_bytes());
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in reader.records() {
+        writer
+            .write_record(row.unwrap().iter().take(width))
+            .unwrap();
+    }
+    String::from_utf8(writer.into_inner().unwrap()).unwrap()
+}

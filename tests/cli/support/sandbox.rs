@@ -274,6 +274,23 @@ impl Repo {
         clone
     }
 
+    /// Fetches another repository's notes in place of this one's, and imports them.
+    pub fn import_notes_of(&self, other: &Repo, line: &str) {
+        self.git(&format!(
+            "fetch -q {} +refs/notes/labels:refs/notes/labels",
+            other.path.display()
+        ));
+        self.run(&format!("import --notes {line}"));
+    }
+
+    /// Gives the newest `count` commits new ids, and prunes the old ones.
+    pub fn rewrite(&self, count: usize, flags: &str) {
+        self.git(&format!("rebase -q --force-rebase {flags} HEAD~{count}"));
+        self.git("reflog expire --expire=now --all");
+        self.git("update-ref -d ORIG_HEAD");
+        self.git("gc -q --prune=now");
+    }
+
     pub fn store(&self) -> PathBuf {
         self.path.join(".git/label-commits/store.sqlite")
     }

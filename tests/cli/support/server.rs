@@ -143,6 +143,20 @@ impl Server {
     }
 }
 
+impl Server {
+    /// Fails if any model was sent a text more than once.
+    #[track_caller]
+    pub fn assert_nothing_asked_twice(&self) {
+        let mut asked = std::collections::HashSet::new();
+        for request in self.requests() {
+            for message in request.messages {
+                let question = (request.body["model"].to_string(), message);
+                assert!(asked.insert(question.clone()), "asked twice: {question:?}");
+            }
+        }
+    }
+}
+
 pub fn recorded(
     changes: &[Change],
     label_of: fn(&Change) -> &str,
