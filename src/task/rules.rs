@@ -78,16 +78,6 @@ impl Task {
         Some(rule.label)
     }
 
-    /// The same, for a commit of which only this much is known.
-    pub fn rule_for(&self, subject: &str, author: &str) -> Option<LabelIndex> {
-        self.label_by_rule(&RuleInput {
-            subject,
-            message: subject,
-            author,
-            paths: None,
-        })
-    }
-
     /// Changes whenever the rules do.
     pub fn rules_digest(&self) -> String {
         let mut parts = Vec::new();
