@@ -35,7 +35,6 @@ pub struct Task {
     /// Of all that the LLM is told: the labels, definitions and instructions. Answers are stored
     /// under it.
     pub digest: String,
-    pub is_builtin: bool,
     /// The label that covers each of the built-in kinds, in their order, if the task says.
     label_of_kind: Option<Vec<LabelIndex>>,
     rules: Vec<Rule>,
@@ -53,7 +52,6 @@ impl Task {
         let (_, text) = BUILTIN_TASKS.iter().find(|(known, _)| *known == name)?;
         let mut task = Self::parse(name, text).expect("the built-in tasks are valid");
         task.origin = BUILTIN_ORIGIN.to_owned();
-        task.is_builtin = true;
         Some(task)
     }
 
@@ -71,7 +69,6 @@ impl Task {
             definitions,
             instructions,
             digest,
-            is_builtin: false,
             label_of_kind: None,
             rules: Vec::new(),
         }
