@@ -183,8 +183,13 @@ function showTooltip(event) {
   tooltip.replaceChildren(element("b", row.cells[0].textContent ?? ""));
   // After the name and the bar come a cell for each label and one for the total.
   for (const cell of [...row.cells].slice(2)) {
-    const heading = cell.nextElementSibling ? headings[cell.cellIndex].cloneNode(true).childNodes : ["total"];
-    tooltip.append(element("span", ...heading), element("span", ...cell.cloneNode(true).childNodes));
+    const heading = cell.nextElementSibling
+      ? headings[cell.cellIndex].cloneNode(true).childNodes
+      : ["total"];
+    tooltip.append(
+      element("span", ...heading),
+      element("span", ...cell.cloneNode(true).childNodes),
+    );
   }
   around(event, "button")?.setAttribute("aria-describedby", tooltip.id);
   const box = (around(event, "button, .plot") ?? figure).getBoundingClientRect();
@@ -214,20 +219,28 @@ function placeTooltip(x, figure) {
 class CommitList {
   /** @type {Commit[]} */
   found = [];
+  /** @type {string | null} The filters that found them. */
+  filters = null;
   rows = /** @type {HTMLTableSectionElement} */ (byId("rows"));
 
   /** @param {ListData} data */
   constructor(data) {
     this.data = data;
-    this.searchable = data.commits.map(({ day, subject, author }) => `${day} ${subject} ${author ?? ""}`.toLowerCase());
+    this.searchable = data.commits.map(({ day, subject, author }) =>
+      `${day} ${subject} ${author ?? ""}`.toLowerCase(),
+    );
     // Sorting once keeps it out of every later click.
     const places = [...data.commits.keys()];
     const days = data.commits.map((commit) => Date.parse(commit.day));
-    const sizes = data.commits.map(({ added, deleted, files }) => files ?? (added ?? 0) + (deleted ?? 0));
+    const sizes = data.commits.map(
+      ({ added, deleted, files }) => files ?? (added ?? 0) + (deleted ?? 0),
+    );
     this.newestFirst = places.sort((a, b) => days[b] - days[a]);
     this.largestFirst = [...places].sort((a, b) => sizes[b] - sizes[a]);
 
-    byId("show-more").addEventListener("click", () => this.showRows(this.rows.rows.length + 4 * ROWS_AT_A_TIME));
+    byId("show-more").addEventListener("click", () =>
+      this.showRows(this.rows.rows.length + 4 * ROWS_AT_A_TIME),
+    );
     byId("show-all").addEventListener("click", () => this.showRows(Infinity));
     byId("see").addEventListener("click", () => byId("commits").scrollIntoView());
     byId("clear").addEventListener("click", () => choose(""));
@@ -236,7 +249,15 @@ class CommitList {
 
   /** @param {URLSearchParams} state */
   narrow(state) {
-    const chosen = this.data.filters.flatMap(({ name, choices }) => choices.filter((choice) => choice.name === state.get(name)));
+    // Switching the weighing or the length of period leaves the list as it is.
+    const filters = [...state].filter(([name]) => name !== "weigh" && name !== "by").join();
+    if (filters === this.filters) {
+      return;
+    }
+    this.filters = filters;
+    const chosen = this.data.filters.flatMap(({ name, choices }) =>
+      choices.filter((choice) => choice.name === state.get(name)),
+    );
     const choicesMet = new Uint8Array(this.data.commits.length);
     for (const choice of chosen) {
       for (const place of choice.commits) {
@@ -245,7 +266,9 @@ class CommitList {
     }
     const words = (state.get("search") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
     const order = state.get("order") === "largest" ? this.largestFirst : this.newestFirst;
-    const places = order.filter((place) => choicesMet[place] === chosen.length && this.matches(place, words));
+    const places = order.filter(
+      (place) => choicesMet[place] === chosen.length && this.matches(place, words),
+    );
     this.found = places.map((place) => this.data.commits[place]);
     this.rows.replaceChildren();
     this.showRows(ROWS_AT_A_TIME);
@@ -259,7 +282,9 @@ class CommitList {
   matches(place, words) {
     const { id } = this.data.commits[place];
     // Like git, take four digits or more for the start of a hash.
-    return words.every((word) => this.searchable[place].includes(word) || (word.length >= 4 && id.startsWith(word)));
+    return words.every(
+      (word) => this.searchable[place].includes(word) || (word.length >= 4 && id.startsWith(word)),
+    );
   }
 
   /**
@@ -269,7 +294,9 @@ class CommitList {
   describe(terms, state) {
     const bar = byId("chosen");
     bar.hidden = terms.length === 0;
-    bar.firstElementChild?.replaceChildren(`${terms.join(", ")}: ${counted(this.found.length, "commit")}`);
+    bar.firstElementChild?.replaceChildren(
+      `${terms.join(", ")}: ${counted(this.found.length, "commit")}`,
+    );
     for (const note of all("[data-label]")) {
       note.hidden = note.dataset.label !== state.get("label");
     }
@@ -287,7 +314,8 @@ class CommitList {
     const isCut = shown < this.found.length;
     byId("more").hidden = !isCut;
     byId("show-all").textContent = `Show all ${number(this.found.length)}`;
-    byId("found").textContent = `${counted(this.found.length, "commit")} found${isCut ? `; the first ${number(shown)} are shown` : ""}`;
+    byId("found").textContent =
+      `${counted(this.found.length, "commit")} found${isCut ? `; the first ${number(shown)} are shown` : ""}`;
   }
 
   /** @param {Commit} commit */

@@ -20,7 +20,7 @@ pub struct Basis {
     pub promises: Vec<Promised>,
 }
 
-/// A promise, and how many of the counted commits were settled under it.
+/// A promise, and how many of the counted commits it covers.
 #[derive(Serialize)]
 pub struct Promised {
     #[serde(flatten)]
@@ -36,8 +36,7 @@ impl Basis {
         {
             self.models.insert(model.clone());
         }
-        let is_settled = matches!(assigned.source, Source::Classifier | Source::Llm);
-        if let Some(promise) = assigned.run.promise.filter(|_| is_settled) {
+        if let Some(promise) = assigned.run.promise {
             self.add_promised(promise);
         }
     }
@@ -74,7 +73,7 @@ impl Basis {
                 Source::Person => "people",
                 Source::Rule => "rules",
                 Source::Llm => "the LLM",
-                Source::Classifier => "the classifier, where a policy trusted it",
+                Source::Classifier => "the classifier, which learnt from the LLM",
                 Source::Guess => "the classifier's guesses",
             };
             if self.sources.len() == 1 {
@@ -86,25 +85,16 @@ impl Basis {
     }
 
     /// What the ranges of `overall` mean, or why there are none.
-    pub fn ranges(&self, overall: &Estimate) -> &'static str {
-        let has_predictions = self.count(Source::Classifier) + self.count(Source::Guess) > 0;
-        match (overall.checked, overall.has_intervals()) {
-            (false, false) => {
-                "The figures are unchecked: no audit stands behind the classifier's labels, so \
-                 there is no range."
-            }
-            (false, true) => {
-                "The figures are unchecked: ranges allow for how far the guesses were off in nine \
-                 of ten other repositories."
-            }
-            (true, false) => "The shares are exact counts of these labels, so there is no range.",
-            (true, true) if has_predictions => {
-                "Ranges are 95% intervals for the share that the LLM would give; a single row's \
-                 assumes that the classifier errs there as it does overall."
-            }
-            (true, true) => {
-                "Ranges are 95% intervals for the share among all commits, sampled or not."
-            }
+    fn ranges(&self, overall: &Estimate) -> &'static str {
+        if !overall.checked {
+            unchecked_ranges(overall)
+        } else if !overall.has_intervals() {
+            "The shares are exact counts of these labels, so there is no range."
+        } else if self.count(Source::Classifier) + self.count(Source::Guess) == 0 {
+            "Ranges are 95% intervals for the share among all commits, sampled or not."
+        } else {
+            "Ranges are 95% intervals for the share that the LLM would give; a single row's \
+             assumes that the classifier errs there as it does overall."
         }
     }
 
@@ -133,7 +123,7 @@ impl Basis {
         for Promised { promise, commits } in promises.into_iter().take(MOST_PROMISES_SHOWN) {
             sentences.push(format!(
                 "A promise covers {} of the {total}: with {} confidence, at least {} of those \
-                 that their run settled have the label that the LLM would give.",
+                 that its run settled have the label that the LLM would give.",
                 number(*commits),
                 promise.confidence,
                 promise.agreement,
@@ -141,5 +131,16 @@ impl Basis {
             sentences.extend(promise.recall_in_words(labels));
         }
         sentences
+    }
+}
+
+/// What the ranges of an estimate that is not checked mean, or why there are none.
+pub fn unchecked_ranges(estimate: &Estimate) -> &'static str {
+    if estimate.has_intervals() {
+        "The figures are unchecked: each range is as wide as such guesses needed in nine of ten \
+         other repositories."
+    } else {
+        "The figures are unchecked: no audit stands behind the classifier's labels, so there is \
+         no range."
     }
 }

@@ -26,8 +26,7 @@ pub(super) struct CountedCommit {
     pub assigned: Option<AssignedLabel>,
     /// Where in [`Commits::author_days`] are the days on which it, or its branch, was written.
     pub author_days: Range<u32>,
-    /// Where in its repository's [`Commits::targets`] it is, or its branch. Nothing is read for an
-    /// unlabelled commit.
+    /// Where it, or its branch, is among its repository's labelled or unlabelled [`Targets`].
     pub targets: Range<u32>,
     pub days: f64,
     pub lines: f64,
@@ -55,10 +54,17 @@ pub struct Commits<'a> {
     pub(super) author_days: Vec<AuthorDay>,
     /// These three have an entry for each repository, if they were requested.
     pub(super) coverages: Vec<Coverage>,
-    pub(super) targets: Vec<Vec<Target>>,
+    pub(super) targets: Vec<Targets>,
     pub(super) releases: Vec<NamedReleases<'a>>,
     pub(super) bots_left_out: usize,
     pub(super) copies_left_out: usize,
+}
+
+/// One repository's commits, for reading their changes. Only the labelled ones' lines are counted.
+#[derive(Default)]
+pub(super) struct Targets {
+    pub labelled: Vec<Target>,
+    pub unlabelled: Vec<Target>,
 }
 
 pub(super) struct NamedReleases<'a> {
@@ -149,7 +155,7 @@ impl<'a> Commits<'a> {
         }
         let mut targets = Vec::new();
         if request.wants_lines() || request.groupings.iter().any(Grouping::goes_by_files) {
-            targets.resize(job.projects.len(), Vec::new());
+            targets.resize_with(job.projects.len(), Targets::default);
         }
         Ok(Self {
             job,
@@ -171,11 +177,11 @@ impl<'a> Commits<'a> {
             .iter()
             .map(|original| AuthorDay::of(original, &mut self.authors));
         let author_days = append(&mut self.author_days, author_days);
+        let own_targets = originals.iter().map(|original| original.target);
         let targets = match self.targets.get_mut(selected.project.get()) {
-            Some(targets) if selected.assigned.is_some() => {
-                append(targets, originals.iter().map(|original| original.target))
-            }
-            _ => 0..0,
+            Some(all) if selected.assigned.is_some() => append(&mut all.labelled, own_targets),
+            Some(all) => append(&mut all.unlabelled, own_targets),
+            None => 0..0,
         };
         self.list.push(CountedCommit {
             id: commit.id,
@@ -211,6 +217,16 @@ fn append<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) -> Range<u32> {
 /// Positions are kept small, since there are two ranges for every commit.
 pub(super) fn positions(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
+}
+
+impl CountedCommit {
+    /// Its rows in its repository's tables of lines.
+    pub fn line_rows(&self) -> Range<usize> {
+        match self.assigned {
+            Some(_) => positions(&self.targets),
+            None => 0..0,
+        }
+    }
 }
 
 impl CommitText {

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::commits::{CountedCommit, positions};
+use super::commits::CountedCommit;
 use super::files::ChangedFiles;
 use super::groups::{Group, Groups, Part};
 use super::{Grouping, People, Report};
@@ -118,13 +118,12 @@ impl FileGrouper<'_> {
         let mut parts = Vec::new();
         for commit in commits {
             touched.clear();
-            for position in positions(&commit.targets) {
+            for position in self.files.path_rows(commit) {
                 for &path in paths.files(position).unwrap_or_default() {
                     touched.extend_from_slice(&groups_of_paths[path]);
                 }
             }
-            // An unlabelled commit's files are not read, so it is in no row.
-            if touched.is_empty() && commit.assigned.is_some() {
+            if touched.is_empty() {
                 touched.push(no_files);
             }
             touched.sort_unstable();
@@ -134,7 +133,9 @@ impl FileGrouper<'_> {
                 of_commit: 1.0 / touched.len() as f64,
                 of_lines: 0.0,
             }));
-            let weighed = positions(&commit.targets).filter_map(|target| weights?.files(target));
+            let weighed = commit
+                .line_rows()
+                .filter_map(|target| weights?.files(target));
             for file in weighed.flatten().filter(|file| file.lines > 0.0) {
                 let sharing = &groups_of_weighed[file.path];
                 for position in sharing

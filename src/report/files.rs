@@ -2,10 +2,11 @@
 
 use std::cell::OnceCell;
 use std::fmt;
+use std::ops::Range;
 
 use anyhow::{Result, bail};
 
-use super::commits::{Commits, positions};
+use super::commits::{Commits, CountedCommit, positions};
 use super::path_selection::PathSelection;
 use super::{Request, Weighing};
 use crate::changes::{FileLines, FileTable, FileWeight, Reader, Target};
@@ -17,11 +18,13 @@ use crate::text::counted;
 /// Unless lines are asked for, counting does not start if more commits than this are uncounted.
 const MOST_UNCOUNTED: usize = 10_000;
 
-/// One repository's part. Its tables have a row for each of `targets`.
+/// One repository's part.
 pub(super) struct ChangedFiles<'a> {
     job: &'a Job,
     pub repository: &'a Repository,
+    /// The labelled commits come first.
     targets: Vec<Target>,
+    labelled: usize,
     pub selection: PathSelection,
     pub lines: Option<CountedLines>,
     paths: OnceCell<FileTable<PathIndex>>,
@@ -38,7 +41,7 @@ pub(super) struct CountedLines {
 pub(super) enum NoLines {
     Unwanted,
     Uncounted { commits: usize },
-    MissingFiles { repository: String },
+    MissingFiles { repository: String, commits: usize },
     NoneCount,
 }
 
@@ -51,10 +54,14 @@ impl fmt::Display for NoLines {
                 "those of {} have not been counted yet; --weigh lines counts them, once",
                 counted(*commits, "commit")
             ),
-            Self::MissingFiles { repository } => write!(
+            Self::MissingFiles {
+                repository,
+                commits,
+            } => write!(
                 f,
-                "this clone of {repository} lacks some commits' files, and nothing is fetched; \
-                 a partial clone gets them with `git fetch --refetch --no-filter`"
+                "this clone of {repository} lacks files of {}, and nothing is fetched; \
+                 a partial clone gets them with `git fetch --refetch --no-filter`",
+                counted(*commits, "commit")
             ),
             Self::NoneCount => write!(f, "these commits change no lines that count"),
         }
@@ -66,10 +73,14 @@ impl<'a> ChangedFiles<'a> {
     pub fn of_each_repository(job: &'a Job, commits: &mut Commits) -> Result<Vec<Self>> {
         let mut all = Vec::new();
         for (project, targets) in job.projects.iter().zip(commits.targets.drain(..)) {
+            let labelled = targets.labelled.len();
+            let mut joined = targets.labelled;
+            joined.extend(targets.unlabelled);
             all.push(Self {
                 job,
                 repository: &project.repository,
-                targets,
+                targets: joined,
+                labelled,
                 selection: PathSelection::new(&project.repository, &job.selection.paths)?,
                 lines: None,
                 paths: OnceCell::new(),
@@ -78,9 +89,22 @@ impl<'a> ChangedFiles<'a> {
         Ok(all)
     }
 
-    /// A reader is made when it is needed, so that a job of many repositories holds few files open.
+    /// A reader holds its caches in memory, so it is not kept.
     fn reader(&self) -> Reader<'a> {
         Reader::new(self.repository, &*self.job.progress)
+    }
+
+    fn labelled(&self) -> &[Target] {
+        &self.targets[..self.labelled]
+    }
+
+    /// A commit's rows in [`Self::paths`].
+    pub fn path_rows(&self, commit: &CountedCommit) -> Range<usize> {
+        let rows = positions(&commit.targets);
+        match commit.assigned {
+            Some(_) => rows,
+            None => self.labelled + rows.start..self.labelled + rows.end,
+        }
     }
 
     /// The changed paths, or `None` if the clone lacks some commit's trees.
@@ -120,26 +144,27 @@ pub(super) fn weigh_lines(
 }
 
 fn count_lines(all: &mut [ChangedFiles], is_required: bool) -> Result<Option<NoLines>> {
-    let mut tables = Vec::new();
-    let mut uncounted = 0;
-    for files in all.iter() {
-        let cached = files.reader().cached_line_counts(&files.targets);
-        uncounted += cached.iter().filter(Option::is_none).count();
-        tables.push(cached);
-    }
-    if !is_required && uncounted > MOST_UNCOUNTED {
-        return Ok(Some(NoLines::Uncounted { commits: uncounted }));
-    }
-    let is_whole = |table: &FileTable<FileLines>| table.iter().all(|files| files.is_some());
-    let mut all_lines = Vec::new();
-    for (files, mut counts) in all.iter().zip(tables) {
-        let reader = files.reader();
-        if !is_whole(&counts) {
-            counts = reader.line_counts(&files.targets)?;
+    // Each reader keeps the cache that it has read for the next step.
+    let readers: Vec<Reader> = all.iter().map(ChangedFiles::reader).collect();
+    if !is_required {
+        let mut commits = 0;
+        for (files, reader) in all.iter().zip(&readers) {
+            commits += reader.uncounted(files.labelled());
         }
-        if !is_whole(&counts) {
+        if commits > MOST_UNCOUNTED {
+            return Ok(Some(NoLines::Uncounted { commits }));
+        }
+    }
+    let mut all_lines = Vec::new();
+    for (files, reader) in all.iter().zip(readers) {
+        let counts = reader.line_counts(files.labelled())?;
+        let commits = counts.iter().filter(Option::is_none).count();
+        if commits > 0 {
             let repository = files.repository.name.clone();
-            return Ok(Some(NoLines::MissingFiles { repository }));
+            return Ok(Some(NoLines::MissingFiles {
+                repository,
+                commits,
+            }));
         }
         all_lines.push(CountedLines {
             weights: reader.weights(&counts)?,
@@ -158,7 +183,7 @@ fn add_weights(all: &[ChangedFiles], commits: &mut Commits) {
         let Some(lines) = &all[commit.repository].lines else {
             continue;
         };
-        for position in positions(&commit.targets) {
+        for position in commit.line_rows() {
             for file in lines.weights.files(position).unwrap_or_default() {
                 if lines.is_selected[file.path] {
                     commit.lines += file.lines;

@@ -25,13 +25,13 @@ pub mod table {
 
 use anyhow::{Result, bail, ensure};
 
-pub use basis::Basis;
+pub use basis::{Basis, unchecked_ranges};
 pub use breakdown::{Breakdown, Row};
 pub use commits::Commits;
 pub use comparison::Comparison;
 pub use grouping::Grouping;
 pub use periods::Period;
-pub use scope::{People, bots_note, count_note};
+pub use scope::{People, bots_note, copies_note, count_note};
 pub use weighing::Weighing;
 
 use crate::history::mailmap;

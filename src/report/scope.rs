@@ -2,7 +2,7 @@
 
 use super::files::NoLines;
 use super::{Breakdown, Report, Row, Weighing};
-use crate::history::{DateKind, Description};
+use crate::history::{DateKind, Description, Selection};
 use crate::index::{LabelIndex, RepositoryIndex};
 use crate::job::Job;
 use crate::shares::Estimate;
@@ -30,7 +30,12 @@ impl Report<'_> {
 
     /// Whether the figures are of all that the title suggests.
     pub(super) fn is_whole(&self) -> bool {
-        self.job.selection.is_whole_history() && !self.overall(Weighing::Commits).is_partial()
+        // Merges that stand for their branches leave no work out.
+        let selection = Selection {
+            first_parent: false,
+            ..self.job.selection.clone()
+        };
+        selection.is_whole_history() && !self.overall(Weighing::Commits).is_partial()
     }
 
     /// Which commits the figures are of.

@@ -107,12 +107,3 @@ fn rounded(value: f64) -> f64 {
     // Adding zero turns a negative zero, which would be printed with its sign, into a plain one.
     (value * 1e6).round() / 1e6 + 0.0
 }
-
-/// Wilson's 95% interval for a rate.
-pub fn rate_interval(successes: usize, trials: usize) -> (f64, f64) {
-    let (successes, trials) = (successes as f64, trials as f64);
-    let margin = Z * (successes * (trials - successes) / trials + Z * Z / 4.0).sqrt();
-    let end =
-        |sign: f64| ((successes + Z * Z / 2.0 + sign * margin) / (trials + Z * Z)).clamp(0.0, 1.0);
-    (end(-1.0), end(1.0))
-}

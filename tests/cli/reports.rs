@@ -223,7 +223,10 @@ fn easy_commits_by_bots_do_not_dilute_the_audit_of_the_rest() {
     };
     let changes: Vec<Change> = (0..4000).map(change).collect();
     let repo = Repo::new(&changes);
-    repo.ask(&Server::knowing(&changes, Change::work), "--agreement 0.96");
+    repo.ask(
+        &Server::knowing(&changes, Change::work),
+        "--agreement 0.96 --recall 0",
+    );
     assert!(
         interval(&report(&repo, "")["overall"]).contains(&0.1),
         "{}",

@@ -167,7 +167,7 @@ fn lines_are_left_out_where_they_would_be_slow_or_wrong() {
     );
     assert_has(
         &blobless.error("report --weigh lines"),
-        "lacks some commits' files",
+        "lacks files of 5 commits",
     );
 
     let long = Repo::new(&history(10_000, 1));
@@ -384,4 +384,17 @@ fn log_shows_date_author_and_size_and_can_put_the_largest_first() {
     assert_eq!(sizes(""), ["+5000", "+910", "+60", "+20", "+10"]);
     assert_eq!(sizes("--label maintenance -n 2"), ["+910", "+20"]);
     assert_eq!(sizes("-- pkg/a"), ["+45", "+10"]);
+}
+
+#[test]
+fn a_partly_labelled_directory_says_so() {
+    let repo = small_project();
+    repo.commit("Not labelled yet", &["docs/c.md"]);
+    let sheet = repo
+        .run("report --by dir --weigh lines --format csv")
+        .stdout;
+    assert_has(
+        &sheet,
+        "docs/,maintenance,1.5,1.0,1.0,1.0,1.5,1.0,lines,20.0,20.0",
+    );
 }

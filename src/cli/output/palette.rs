@@ -17,22 +17,12 @@ pub struct Palette {
 
 impl Palette {
     pub fn new(settings: &Settings) -> Self {
-        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let has_colour = match settings
-            .of_git("color.ui")
-            .map(str::to_lowercase)
-            .as_deref()
-        {
-            _ if is_set("NO_COLOR") => false,
-            Some("always") => true,
-            Some(choice) if choice == "never" || matches!(choice.parse(), Ok(Switch(false))) => {
-                false
-            }
-            _ => {
-                std::io::stdout().is_terminal()
-                    && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
-            }
-        };
+        let choice = settings.of_git("color.ui").unwrap_or("auto").to_lowercase();
+        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let is_off = choice == "never" || matches!(choice.parse(), Ok(Switch(false)));
+        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        let can_show_colour = std::io::stdout().is_terminal() && !is_dumb;
+        let has_colour = !is_refused && !is_off && (choice == "always" || can_show_colour);
         Self { has_colour }
     }
 

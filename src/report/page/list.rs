@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Division, Divisions, filter_name, links, noun, shown_name};
 use crate::index::{CommitIndex, LabelIndex, RepositoryIndex};
-use crate::report::commits::{CountedCommit, positions};
+use crate::report::commits::CountedCommit;
 use crate::report::sizes::Size;
 use crate::report::{Grouping, People, Report, Weighing};
 use crate::store::Source;
@@ -117,7 +117,9 @@ fn file_counts(report: &Report) -> Result<Vec<usize>> {
         };
         let is_selected = files.selection.includes(paths.paths());
         for commit in commits {
-            let changed = positions(&commit.targets).filter_map(|target| paths.files(target));
+            let changed = files
+                .path_rows(commit)
+                .filter_map(|target| paths.files(target));
             counts.push(changed.flatten().filter(|&&path| is_selected[path]).count());
         }
     }
@@ -138,13 +140,7 @@ impl Listed {
         let size = report.files[commit.repository]
             .lines
             .as_ref()
-            .and_then(|lines| {
-                Size::of_rows(
-                    &lines.counts,
-                    &lines.is_selected,
-                    positions(&commit.targets),
-                )
-            });
+            .and_then(|lines| Size::of_rows(&lines.counts, &lines.is_selected, commit.line_rows()));
         Some(Self {
             id: commit.id.to_string(),
             repository: commit.repository,

@@ -113,6 +113,11 @@ impl Table {
         }
     }
 
+    /// The rows that are shown at first, and the rest.
+    pub fn folded(&self) -> (&[TableRow], &[TableRow]) {
+        self.rows.split_at(self.rows_shown.min(self.rows.len()))
+    }
+
     /// Makes each row set the list's `filter` to its name, along with the choice `within`.
     pub fn let_choose(&mut self, filter: &str, within: &str) {
         for row in &mut self.rows {

@@ -146,7 +146,9 @@ fn hovering_tapping_and_tabbing_give_every_labels_figures() {
     browser.click(".over-time .unfold", "");
     assert_has(&browser.text(".over-time thead"), "feature fix");
     assert_eq!(
-        browser.texts(".over-time tbody tr:first-child td").len(),
+        browser
+            .texts(".over-time .more > tr:first-child > td")
+            .len(),
         10
     );
 }
