@@ -14,6 +14,7 @@ use gix_attributes::glob::search::pattern::List;
 use gix_attributes::search::{self, MetadataCollection, Outcome};
 use gix_attributes::{Search, StateRef};
 use gix_hash::ObjectId;
+use rayon::prelude::*;
 
 use super::blobs::Blob;
 use crate::history::Repository;
@@ -24,6 +25,7 @@ const FILE_NAME: &str = ".gitattributes";
 const NAMES: [&str; 3] = ["linguist-generated", "linguist-vendored", "diff"];
 /// A file without any of these words cannot bear on those attributes, but through a macro.
 const TELLING_WORDS: [&str; 3] = ["linguist-", "diff", "binary"];
+const FOLDERS_PER_TASK: usize = 100;
 
 /// Each is `None` where no file says.
 #[derive(Clone, Copy, Default)]
@@ -53,7 +55,7 @@ impl AttributeFiles {
         };
         let work_tree = repository.work_tree();
         let objects = repository.object_reader();
-        let at_head = files_at_head(repository, &objects, paths)?;
+        let at_head = files_at_head(repository, paths)?;
         // The top-level file counts even before it is committed. In order, a folder comes before
         // those inside it.
         let mut folders: Vec<&str> = at_head.keys().copied().collect();
@@ -140,35 +142,67 @@ fn truth(state: StateRef) -> Option<bool> {
 /// The attribute files at `HEAD` in the folders that lead to `paths`, by their folders.
 fn files_at_head<'a>(
     repository: &Repository,
-    objects: &ObjectReader,
     paths: &'a [Arc<str>],
 ) -> Result<HashMap<&'a str, ObjectId>> {
     let mut found = HashMap::default();
     let Some(head) = repository.head else {
         return Ok(found);
     };
-    let Some(root) = objects.tree_of(head)? else {
+    let Some(tree) = repository.object_reader().tree_of(head)? else {
         return Ok(found);
     };
     let wanted = folders_leading_to(paths);
-    let empty = Tree::empty(root.kind());
-    let mut unread = vec![("", root)];
-    while let Some((folder, id)) = unread.pop() {
-        let Some(tree) = Tree::read(objects, id, &empty)? else {
-            continue;
+    // A monorepo has tens of thousands of folders, so those of each depth are read in parallel.
+    let mut level = vec![Folder { path: "", tree }];
+    while !level.is_empty() {
+        let list = |objects: &mut ObjectReader, folder: &Folder| folder.list(objects, &wanted);
+        let folders = level.par_iter().with_min_len(FOLDERS_PER_TASK);
+        let listings = folders.map_init(|| repository.object_reader(), list);
+        let listings: Vec<Listing> = listings.collect::<Result<_>>()?;
+        let mut next_level = Vec::new();
+        for (folder, listing) in level.iter().zip(listings) {
+            if let Some(id) = listing.attribute_file {
+                found.insert(folder.path, id);
+            }
+            next_level.extend(listing.subfolders);
+        }
+        level = next_level;
+    }
+    Ok(found)
+}
+
+struct Folder<'a> {
+    path: &'a str,
+    tree: ObjectId,
+}
+
+#[derive(Default)]
+struct Listing<'a> {
+    attribute_file: Option<ObjectId>,
+    subfolders: Vec<Folder<'a>>,
+}
+
+impl Folder<'_> {
+    fn list<'a>(&self, objects: &ObjectReader, wanted: &HashSet<&'a str>) -> Result<Listing<'a>> {
+        let mut listing = Listing::default();
+        let Some(tree) = Tree::read(objects, self.tree, &Tree::empty(self.tree.kind()))? else {
+            return Ok(listing);
         };
         for entry in tree.entries() {
             if entry.kind == EntryKind::Folder {
-                let subfolder = format!("{folder}{}/", String::from_utf8_lossy(entry.name));
-                if let Some(&subfolder) = wanted.get(subfolder.as_str()) {
-                    unread.push((subfolder, entry.id));
+                let path = [self.path, &String::from_utf8_lossy(entry.name), "/"].concat();
+                if let Some(&path) = wanted.get(path.as_str()) {
+                    listing.subfolders.push(Folder {
+                        path,
+                        tree: entry.id,
+                    });
                 }
             } else if entry.kind == EntryKind::File && entry.name == FILE_NAME.as_bytes() {
-                found.insert(folder, entry.id);
+                listing.attribute_file = Some(entry.id);
             }
         }
+        Ok(listing)
     }
-    Ok(found)
 }
 
 /// Each folder ends with a slash.

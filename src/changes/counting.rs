@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::blobs::{Blob, BlobKind, has_binary_extension};
 use super::line_diff::{LineCount, count_changed_lines};
 use super::table::{FileEntry, FileTable, TableBuilder};
-use super::{PathIndex, renames};
+use super::{PathIndex, renames, weights};
 use crate::history::Repository;
 use crate::history::repository::{FileDiff, ObjectReader};
 
@@ -21,11 +21,17 @@ pub struct FileLines {
     pub path: PathIndex,
     pub added: u32,
     pub deleted: u32,
+    /// The clone lacks the file, but its lines would not add to the commit's weight anyway.
+    pub is_missing: bool,
 }
 
 impl FileEntry for FileLines {
     fn path_mut(&mut self) -> &mut PathIndex {
         &mut self.path
+    }
+
+    fn is_complete(&self) -> bool {
+        !self.is_missing
     }
 }
 
@@ -37,15 +43,24 @@ pub struct Totals {
     pub deleted: u64,
 }
 
-impl FileTable<FileLines> {
-    pub fn totals(&self, position: usize) -> Option<Totals> {
-        let mut totals = Totals::default();
-        for file in self.files(position)? {
+impl Totals {
+    pub(super) fn of(files: &[FileLines]) -> Option<Self> {
+        let mut totals = Self::default();
+        for file in files {
+            if file.is_missing {
+                return None;
+            }
             totals.files += 1;
             totals.added += u64::from(file.added);
             totals.deleted += u64::from(file.deleted);
         }
         Some(totals)
+    }
+}
+
+impl FileTable<FileLines> {
+    pub fn totals(&self, position: usize) -> Option<Totals> {
+        Totals::of(self.files(position)?)
     }
 }
 
@@ -71,21 +86,35 @@ pub(super) fn count_all(
         let count_of_files = files.as_ref().map_or(0, Vec::len);
         let (counts, later) = later_counts.split_at(count_of_files);
         later_counts = later;
-        let Some(files) = files.as_ref().filter(|_| !counts.contains(&None)) else {
-            builder.add_unknown_row();
-            continue;
-        };
-        for (file, &LineCount { added, deleted }) in files.iter().zip(counts.iter().flatten()) {
-            let path = builder.path_index(&file.path);
-            builder.add_file(FileLines {
-                path,
-                added,
-                deleted,
-            });
+        match files {
+            Some(files) => add_row(&mut builder, files, counts),
+            None => builder.add_unknown_row(),
         }
-        builder.end_row();
     }
     Ok(builder.finish())
+}
+
+fn add_row(
+    builder: &mut TableBuilder<FileLines>,
+    files: &[FileDiff],
+    counts: &[Option<LineCount>],
+) {
+    for (file, count) in files.iter().zip(counts) {
+        if count.is_none() && weights::is_counted_by_name(&file.path) {
+            return builder.add_unknown_row();
+        }
+    }
+    for (file, count) in files.iter().zip(counts) {
+        let path = builder.path_index(&file.path);
+        let LineCount { added, deleted } = count.unwrap_or_default();
+        builder.add_file(FileLines {
+            path,
+            added,
+            deleted,
+            is_missing: count.is_none(),
+        });
+    }
+    builder.end_row();
 }
 
 /// Packs store a file's versions as differences from each other. So this takes all the changes to

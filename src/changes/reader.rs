@@ -8,7 +8,9 @@ use super::cache::Cache;
 use super::runs::Runs;
 use super::summary::{self, FileGrowth};
 use super::table::{FileEntry, FileTable, TableBuilder};
-use super::{Changes, FileLines, FileWeight, PathIndex, Target, counting, description, weights};
+use super::{
+    Changes, FileLines, FileWeight, PathIndex, Target, Totals, counting, description, weights,
+};
 use crate::history::Repository;
 use crate::history::repository::FileDiff;
 use crate::progress::Progress;
@@ -91,7 +93,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The lines that were added to and deleted from each file. They are unknown where the clone
-    /// lacks the trees, the parent, or the contents of a text file.
+    /// lacks the trees, the parent, or the contents of a file that adds to the weight.
     pub fn line_counts(&self, targets: &[Target]) -> Result<FileTable<FileLines>> {
         self.complete_table(&self.lines, targets, "Counting lines", |block| {
             self.count_block(block)
@@ -103,9 +105,11 @@ impl<'a> Reader<'a> {
         self.lock(&self.lines).table(targets)
     }
 
-    /// How many of the targets [`Self::line_counts`] would have to count.
-    pub fn uncounted(&self, targets: &[Target]) -> usize {
-        self.uncached(&self.lines, targets).len()
+    /// Only the totals of [`Self::cached_line_counts`], which are several times quicker to get.
+    pub fn cached_totals(&self, targets: &[Target]) -> Vec<Option<Totals>> {
+        let mut cache = self.lock(&self.lines);
+        let totals = |target| Totals::of(cache.files_without_paths(target)?);
+        targets.iter().map(totals).collect()
     }
 
     /// Each commit's weight in lines, split between the files that count towards it.

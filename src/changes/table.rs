@@ -28,10 +28,11 @@ impl FileEntry for PathIndex {
 /// A row of files for each commit, in the order in which the commits were given.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileTable<T> {
-    paths: Vec<Arc<str>>,
     /// Where each commit's entries are in `files`.
     rows: Vec<Option<Range<u32>>>,
     files: Vec<T>,
+    /// They come last, so that a stored table can be read without them.
+    paths: Vec<Arc<str>>,
 }
 
 impl<T> FileTable<T> {
@@ -75,6 +76,18 @@ impl<T> FileTable<T> {
             rows: Vec::new(),
             files: Vec::new(),
         }
+    }
+}
+
+impl<T: FileEntry> FileTable<T> {
+    /// Reads only the start of a stored table. In a monorepo, the paths are most of it.
+    pub(super) fn from_bytes_without_paths(bytes: &[u8]) -> postcard::Result<Self> {
+        let (rows, files) = postcard::from_bytes(bytes)?;
+        Ok(Self {
+            rows,
+            files,
+            paths: Vec::new(),
+        })
     }
 }
 

@@ -10,6 +10,7 @@ use crate::history::Repository;
 
 /// No commit weighs more. Otherwise one import or reformatting could outweigh a year's work.
 pub const MOST_LINES: f64 = 1_000.0;
+const PATHS_PER_TASK: usize = 2_000;
 
 /// One file's part of a commit's weight.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +33,7 @@ pub(super) fn weigh(
     counts: &FileTable<FileLines>,
 ) -> Result<FileTable<FileWeight>> {
     let attribute_files = AttributeFiles::read(repository, counts.paths())?;
-    let paths = counts.paths().par_iter();
+    let paths = counts.paths().par_iter().with_min_len(PATHS_PER_TASK);
     let is_counted: Vec<bool> = paths
         .map_init(
             || attribute_files.matcher(),
@@ -51,6 +52,10 @@ pub(super) fn weigh(
             lines: lines(file) * scale,
         }));
     }))
+}
+
+pub(super) fn is_counted_by_name(path: &str) -> bool {
+    is_counted(role(path), Attributes::default())
 }
 
 /// What `.gitattributes` says of a file overrides what its name suggests.

@@ -11,7 +11,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 /// Change it whenever a block's layout, or the way in which its contents are worked out, changes.
-const FORMAT: u64 = u64::from_le_bytes(*b"changes1");
+const FORMAT: u64 = u64::from_le_bytes(*b"changes2");
 const WORD_BYTES: u64 = 8;
 /// The format, the number of keys, the body's length and the checksum.
 const HEADER_WORDS: u64 = 4;

@@ -4,7 +4,7 @@
 mod file;
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -14,11 +14,32 @@ use super::table::{CopiedPaths, FileEntry, FileTable, TableBuilder};
 use crate::history::Repository;
 use file::StoredBlock;
 
-enum Block<T> {
-    /// Only its keys have been read.
-    Stored(StoredBlock),
-    Loaded(FileTable<T>),
-    Damaged,
+struct Block<T> {
+    /// Where the rest is, until all of it has been read.
+    stored: Option<StoredBlock>,
+    /// `None` if it has not been read, or is damaged.
+    table: Option<FileTable<T>>,
+}
+
+impl<T: FileEntry> Block<T> {
+    fn whole_table(&mut self, file: &Path) -> Option<&FileTable<T>> {
+        if let Some(stored) = self.stored.take() {
+            let body = stored.read_body(file).ok();
+            self.table = body.and_then(|body| postcard::from_bytes(&body).ok());
+        }
+        self.table.as_ref()
+    }
+
+    /// Its paths may be missing.
+    fn rows(&mut self, file: &Path) -> Option<&FileTable<T>> {
+        if self.table.is_none() {
+            let stored = self.stored.take()?;
+            let body = stored.read_body(file).ok()?;
+            self.table = Some(FileTable::from_bytes_without_paths(&body).ok()?);
+            self.stored = Some(stored);
+        }
+        self.table.as_ref()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +66,10 @@ impl<T: FileEntry> Cache<T> {
         };
         for block in stored {
             cache.locate_in_next_block(&block.keys);
-            cache.blocks.push(Block::Stored(block));
+            cache.blocks.push(Block {
+                stored: Some(block),
+                table: None,
+            });
         }
         cache
     }
@@ -53,6 +77,12 @@ impl<T: FileEntry> Cache<T> {
     /// Whether the target has a row, even one that says that its files are unknown.
     pub fn contains(&mut self, target: &Target) -> bool {
         self.find(target).is_some()
+    }
+
+    /// The target's row, for a caller that has no use for paths.
+    pub fn files_without_paths(&mut self, target: &Target) -> Option<&[T]> {
+        let Location { block, row } = *self.locations.get(&target.key())?;
+        self.blocks[block].rows(&self.path)?.files(row)
     }
 
     /// The targets' rows. Those that are not here are unknown.
@@ -74,7 +104,10 @@ impl<T: FileEntry> Cache<T> {
     pub fn remember(&mut self, targets: &[Target], table: FileTable<T>) {
         let keys: Vec<u64> = targets.iter().map(Target::key).collect();
         self.locate_in_next_block(&keys);
-        self.blocks.push(Block::Loaded(table));
+        self.blocks.push(Block {
+            stored: None,
+            table: Some(table),
+        });
     }
 
     /// Keeps `table` for later runs, but for the rows that a fetch could improve.
@@ -115,14 +148,7 @@ impl<T: FileEntry> Cache<T> {
 
     fn find(&mut self, target: &Target) -> Option<(&FileTable<T>, Location)> {
         let location = *self.locations.get(&target.key())?;
-        let block = &mut self.blocks[location.block];
-        if let Block::Stored(stored) = block {
-            let load = || anyhow::Ok(postcard::from_bytes(&stored.read_body(&self.path)?)?);
-            *block = load().map_or(Block::Damaged, Block::Loaded);
-        }
-        match block {
-            Block::Loaded(table) => Some((table, location)),
-            _ => None,
-        }
+        let table = self.blocks[location.block].whole_table(&self.path)?;
+        Some((table, location))
     }
 }

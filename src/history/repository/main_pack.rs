@@ -7,6 +7,8 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicI32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use gix_hash::oid;
 use gix_object::Kind;
@@ -17,10 +19,10 @@ use gix_zlib::Inflate;
 
 use super::delta_cache::DeltaCache;
 
-/// Each estimate of a position is off by about the square root of the last one's error.
-const ESTIMATES: usize = 3;
-/// How far from the last estimate an id is looked for, before a binary search takes over.
-const MOST_STEPS: usize = 16;
+/// Ids that are expected this close together share a correction.
+const POSITIONS_PER_CORRECTION: usize = 128;
+/// How far from its estimated position an id is looked for, before a binary search takes over.
+const MOST_STEPS: usize = 24;
 /// A delta starts with two sizes, of at most ten bytes each.
 const DELTA_HEADER_BYTES: usize = 20;
 
@@ -30,6 +32,8 @@ thread_local! {
 
 pub struct MainPack {
     bundle: Bundle,
+    /// How far from its expected position an id was last found, in each stretch of the index.
+    corrections: Vec<AtomicI32>,
 }
 
 impl MainPack {
@@ -41,7 +45,12 @@ impl MainPack {
         let indexes = folders.iter().flat_map(|folder| pack_indexes(folder));
         let largest = indexes.max_by_key(|index| index.metadata().map_or(0, |file| file.len()))?;
         let bundle = Bundle::at(largest, hash).ok()?;
-        Some(Self { bundle })
+        let stretches = (bundle.index.num_objects() as usize).div_ceil(POSITIONS_PER_CORRECTION);
+        let corrections = (0..stretches).map(|_| AtomicI32::new(0)).collect();
+        Some(Self {
+            bundle,
+            corrections,
+        })
     }
 
     fn find(&self, id: &oid) -> Option<Entry> {
@@ -50,31 +59,27 @@ impl MainPack {
     }
 
     /// The index lists ids in order, and they are spread evenly, so an id's first bytes say about
-    /// where it is. That touches far less memory than a binary search.
+    /// where it is. Starting there waits for memory once, where a binary search waits many times.
     fn position(&self, id: &oid) -> Option<u32> {
         let index = &self.bundle.index;
         let last = index.num_objects().checked_sub(1)?;
-        let expected_position = |id: &oid| {
-            let first_bytes = id.as_bytes().first_chunk().expect("an id has 20 bytes");
-            ((u64::from(u32::from_be_bytes(*first_bytes)) * u64::from(last)) >> 32) as i64
-        };
-        let wanted = expected_position(id);
-        let mut position = wanted as u32;
-        for _ in 1..ESTIMATES {
-            let error = wanted - expected_position(index.oid_at_index(position));
-            position = (i64::from(position) + error).clamp(0, last.into()) as u32;
-        }
-        let direction = id.cmp(index.oid_at_index(position));
+        let wanted = first_bytes(id);
+        let expected = ((u128::from(wanted) * u128::from(last)) >> 64) as u32;
+        let correction = &self.corrections[expected as usize / POSITIONS_PER_CORRECTION];
+        let estimate = expected.saturating_add_signed(correction.load(Relaxed));
+        let mut position = estimate.min(last);
         for _ in 0..MOST_STEPS {
-            match id.cmp(index.oid_at_index(position)) {
-                Ordering::Equal => return Some(position),
-                order if order != direction => return None,
-                Ordering::Less => position = position.checked_sub(1)?,
-                Ordering::Greater if position == last => return None,
-                Ordering::Greater => position += 1,
+            let found = index.oid_at_index(position);
+            match wanted.cmp(&first_bytes(found)) {
+                Ordering::Equal if found == id => return Some(position),
+                Ordering::Less if position > 0 => position -= 1,
+                Ordering::Greater if position < last => position += 1,
+                _ => break,
             }
         }
-        index.lookup(id)
+        let position = index.lookup(id)?;
+        correction.store(position.wrapping_sub(expected) as i32, Relaxed);
+        Some(position)
     }
 
     pub fn read(&self, id: &oid, contents: &mut Vec<u8>, cache: &mut DeltaCache) -> Option<Kind> {
@@ -106,6 +111,11 @@ impl MainPack {
         let add_bits = |size: u64, byte: &u8| (size << 7) | u64::from(byte & 127);
         Some(size.iter().rev().fold(0, add_bits))
     }
+}
+
+fn first_bytes(id: &oid) -> u64 {
+    let bytes = id.as_bytes().first_chunk().expect("an id has 20 bytes");
+    u64::from_be_bytes(*bytes)
 }
 
 fn pack_indexes(objects_folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

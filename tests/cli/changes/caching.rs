@@ -16,7 +16,10 @@ fn only_new_commits_are_counted() {
     let cached = opened.reader().cached_line_counts(&opened.targets);
     let is_known: Vec<bool> = cached.iter().map(|files| files.is_some()).collect();
     assert_eq!(is_known, [false, false, true, true, true]);
-    let counts = opened.line_counts();
+    let reader = opened.reader();
+    let totals: Vec<_> = (0..5).map(|position| cached.totals(position)).collect();
+    assert_eq!(reader.cached_totals(&opened.targets), totals);
+    let counts = reader.line_counts(&opened.targets).unwrap();
     assert_eq!(opened.reader().cached_line_counts(&opened.targets), counts);
 }
 
@@ -106,6 +109,24 @@ fn a_missing_picture_does_not_make_a_commits_lines_unknown() {
         Opened::new(&clone).line_counts().totals(0).unwrap().added,
         3
     );
+}
+
+#[test]
+fn a_missing_lock_file_leaves_a_commit_its_weight_but_not_its_size() {
+    let origin = growing_file(1);
+    origin.git("reset -q --hard");
+    origin.write("yarn.lock", lines("package", 500));
+    origin.write("notes.txt", lines("note", 3));
+    commit_all(&origin);
+    let clone = origin.clone_as("small", "--no-checkout --filter=blob:limit=1k");
+    let opened = Opened::new(&clone);
+    let counts = opened.line_counts();
+    assert_eq!(
+        opened.reader().weights(&counts).unwrap().weight(0),
+        Some(3.0)
+    );
+    assert_eq!(counts.totals(0), None);
+    assert_eq!(opened.uncounted(), 1);
 }
 
 #[test]

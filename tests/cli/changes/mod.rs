@@ -45,7 +45,8 @@ impl Opened {
     }
 
     fn uncounted(&self) -> usize {
-        self.reader().uncounted(&self.targets)
+        let totals = self.reader().cached_totals(&self.targets);
+        totals.iter().filter(|totals| totals.is_none()).count()
     }
 }
 
