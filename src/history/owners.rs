@@ -62,8 +62,8 @@ impl Owners {
 
     pub fn parse(text: &str) -> Self {
         let mut rules = Self::default();
-        let text = text.trim_start_matches('\u{feff}');
-        for (line, text) in (1..).zip(text.lines()) {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        for (line, text) in (1..).zip(text.split(['\n', '\r'])) {
             let text = text.trim_start();
             if text.is_empty() || text.starts_with('#') {
                 continue;
@@ -262,7 +262,7 @@ mod tests {
 
     #[test]
     fn the_last_valid_match_wins() {
-        let text = "# Owners\r\n/apps/a.js @early\r\n* @all\n*.js @js x@example.com #@not\n\
+        let text = "# Owners\r\n/apps/a.js @early\r* @all\n*.js @js x@example.com #@not\n\
                     /apps/github\n!*.js @x\n*.[jt]s @x\n\\#a @x\n*.js nobody";
         let owners = Owners::parse(text);
         assert_eq!(owners.of("#a"), ["@all"]);

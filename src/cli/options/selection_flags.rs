@@ -43,7 +43,7 @@ struct Filters {
     /// Only the named commits, without their ancestors
     #[arg(long, hide_short_help = true)]
     no_walk: bool,
-    /// Only commits from this date on, as in 2024-03-01, 2024-Q3 or "last month"
+    /// Only commits from this date on, as in 2024-03-01 or "last month"
     #[arg(long, alias = "after", value_name = "DATE")]
     since: Option<String>,
     /// Only commits up to this date
@@ -56,7 +56,7 @@ struct Filters {
     #[arg(long, value_name = "PATTERN")]
     author: Vec<String>,
     /// No commits by this author
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(long, value_name = "PATTERN", hide_short_help = true)]
     exclude_author: Vec<String>,
     /// Only commits whose message matches; --invert-grep leaves them out
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
@@ -91,7 +91,7 @@ struct Filters {
     #[arg(long, value_name = "SIZE")]
     sample: Option<Sample>,
     /// Count bots' commits in shares
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     include_bots: bool,
     /// A regular expression for bots' `Name <email>`, in place of the built-in one
     #[arg(long, value_name = "REGEX", hide_short_help = true)]
