@@ -6,7 +6,6 @@ mod bots;
 mod commit;
 mod copies;
 pub mod dates;
-pub mod folders;
 mod git;
 pub mod mailmap;
 mod merges;
