@@ -151,9 +151,9 @@ fn print_trial(trial: &Trial) {
 /// The table from which [`CALIBRATED`] is chosen.
 fn print_other_settings(trial: &Trial) {
     println!("\nOther settings, on whole repositories:");
-    for unfamiliar_lean in [0.0, 1.0, 2.0, 3.0] {
+    for unfamiliar_lean in [0.0, 0.25, 0.5, 1.0] {
         print!("unfamiliar_lean {unfamiliar_lean}, lean");
-        for lean in [0.2, 0.3, 0.4, 0.5] {
+        for lean in [0.35, 0.375, 0.4, 0.425] {
             let settings = RangeSettings {
                 lean,
                 unfamiliar_lean,

@@ -340,7 +340,10 @@ fn is_locale(name: &str) -> bool {
 }
 
 fn ends_with_any(name: &str, endings: &[&str]) -> bool {
-    endings.iter().any(|ending| name.ends_with(ending))
+    // Comparing the last byte first spares most calls to compare the rest.
+    let last = name.as_bytes().last();
+    let fits = |ending: &&str| ending.as_bytes().last() == last && name.ends_with(ending);
+    endings.iter().any(fits)
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! What the classifier keeps of a commit. A run keeps this for a whole history, so it is packed.
 
+use std::cmp::Reverse;
+
 use smallvec::SmallVec;
 
 use super::Scores;
@@ -43,10 +45,6 @@ impl Evidence {
         self.familiarity
     }
 
-    pub fn compacted(self) -> Self {
-        self
-    }
-
     /// What the regression learns from.
     pub(super) fn features(&self) -> impl Iterator<Item = Feature> {
         let bias = Feature {
@@ -68,7 +66,8 @@ fn pack(mut features: Features) -> Box<[PackedFeature]> {
     let mut kept = &mut features.list[features.letters_end..];
     if kept.len() > MOST_FEATURES {
         // The bits of positive numbers sort as the numbers do. The key settles ties.
-        kept.sort_unstable_by_key(|feature| (!feature.value.to_bits(), feature.key));
+        let rank = |feature: &Feature| (Reverse(feature.value.to_bits()), feature.key);
+        kept.select_nth_unstable_by_key(MOST_FEATURES, rank);
         kept = &mut kept[..MOST_FEATURES];
     }
     kept.iter().map(PackedFeature::new).collect()

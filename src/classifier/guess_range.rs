@@ -2,28 +2,31 @@
 //!
 //! Guesses go wrong in two ways. Each can be wrong by chance, which evens out in a large group.
 //! And the classifier can lean one way on a whole repository, which does not even out. A lean moves
-//! only the commits that it is in doubt about, and is greater where it knows few of the words.
+//! only the commits that it is in doubt about, and is a little greater where it knows few of the words.
 
 use smallvec::SmallVec;
 
 use crate::index::LabelIndex;
 
-/// The constants of the range. `benches/guesses.rs` fits them on repositories held out of training.
+/// The constants of the range. `benches/guesses.rs` checks them on repositories held out of training.
 #[derive(Clone, Copy, Debug)]
 pub struct RangeSettings {
-    /// How far the log-odds may lean on a repository whose words are all known.
+    /// How far a share may lean, for a given doubt, on a repository whose words are all known.
     pub lean: f64,
-    /// How much further they may lean where none of the words is known.
+    /// By what part of that it may lean further where none of the words is known.
     pub unfamiliar_lean: f64,
     /// How many standard deviations of chance the range allows for.
     pub deviations: f64,
 }
 
 pub const CALIBRATED: RangeSettings = RangeSettings {
-    lean: 0.5,
-    unfamiliar_lean: 1.0,
-    deviations: 1.96,
+    lean: 0.405,
+    unfamiliar_lean: 0.25,
+    deviations: 1.645,
 };
+
+/// A share leans less than in proportion to the mean doubt, since even sure guesses can be wrong.
+const DOUBT_EXPONENT: f64 = 0.75;
 
 /// Weighted sums over a group's guesses. A weight may be in commits, days or lines.
 #[derive(Clone, Debug, Default)]
@@ -91,11 +94,12 @@ impl GuessSums {
             return 0.0;
         };
         let unfamiliar_share = self.unfamiliar_weight / self.weight;
-        let lean = settings.lean + settings.unfamiliar_lean * unfamiliar_share;
-        let from_leaning = lean * sums.doubt;
+        let lean = settings.lean * (1.0 + settings.unfamiliar_lean * unfamiliar_share);
+        let mean_doubt = sums.doubt / self.weight;
+        let from_leaning = lean * libm::pow(mean_doubt, DOUBT_EXPONENT) * self.weight;
         let from_chance = settings.deviations * sums.variance.sqrt();
         // Commits come whole, which matters in a small group.
         let half_a_commit = 0.5 * self.squared_weights / self.weight;
-        from_leaning.hypot(from_chance) + half_a_commit
+        libm::hypot(from_leaning, from_chance + half_a_commit)
     }
 }

@@ -8,6 +8,7 @@ pub mod features;
 pub mod guess_range;
 pub mod network;
 mod regression;
+mod rows;
 mod scaler;
 pub mod training;
 
@@ -182,10 +183,6 @@ impl Classifier {
     /// Each label's calibrated probability.
     pub fn predict(&self, evidence: &Evidence) -> Scores {
         self.state.scaler.probabilities(&self.scores(evidence))
-    }
-
-    pub fn predict_text(&self, text: &str) -> Scores {
-        self.predict(&self.observe(text, None))
     }
 
     /// Learns a round of the LLM's answers, and brings the probabilities in line with them.

@@ -3,17 +3,20 @@
 //! Each known feature has a row: weights into a small hidden layer, then weights straight to the
 //! labels. Rows are bytes that are read in place, so the built-in model costs no time to load.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::features::{self, Feature, Features};
+use super::rows::{self, Layout, Row};
 use super::{Scores, softmax};
 use crate::changes::Changes;
 
 const MAGIC: &[u8] = b"git label-commits classifier\n";
 const DAMAGED: &str = "the file is damaged";
-const BUCKET_BITS: u32 = 16;
+const BUCKET_BITS: u32 = 17;
 
 /// A hidden layer's sums, followed by the labels' scores.
 pub type Sums = SmallVec<[f32; 64]>;
@@ -49,8 +52,8 @@ struct Contents<'a> {
     features_version: u32,
     labels: Vec<String>,
     head: Head,
-    /// What one step of a row's signed bytes is worth.
-    step: f32,
+    /// What the number 1 in a row is worth.
+    unit: f32,
     /// Ascending, four bytes each, little-endian.
     keys: &'a [u8],
     rows: &'a [u8],
@@ -76,7 +79,7 @@ impl Network {
         let is_whole = checksum == *network.checksum
             && (2..=network.width()).contains(&label_count)
             && contents.head.output.len() == network.hidden_count() * label_count
-            && contents.rows.len() == network.keys().count() * network.width();
+            && contents.rows.len() == network.keys().count() * network.row_bytes();
         ensure!(is_whole, DAMAGED);
         Ok(network)
     }
@@ -102,18 +105,15 @@ impl Network {
 
     /// The file for these weights. `keys` ascend, and `rows` has a row for each.
     pub fn encode(labels: &[String], head: Head, keys: &[u32], rows: &[f32]) -> Result<Vec<u8>> {
-        let sizes = rows.iter().map(|weight| weight.abs());
-        let step = sizes.fold(f32::EPSILON, f32::max) / 127.0;
-        let to_byte = |weight: &f32| (weight / step).round() as i8 as u8;
-        let rows: Vec<u8> = rows.iter().map(to_byte).collect();
+        let rows = rows::encode(rows, head.bias.len());
         let keys: Vec<u8> = keys.iter().flat_map(|key| key.to_le_bytes()).collect();
         let body = postcard::to_stdvec(&Contents {
             features_version: features::VERSION,
             labels: labels.to_vec(),
             head,
-            step,
+            unit: rows.unit,
             keys: &keys,
-            rows: &rows,
+            rows: &rows.bytes,
         })?;
         Ok([MAGIC, &body, blake3::hash(&body).as_bytes()].concat())
     }
@@ -140,6 +140,17 @@ impl Network {
         self.width() - self.labels().len()
     }
 
+    fn layout(&self) -> Layout {
+        match self.contents.features_version {
+            features::MESSAGE_ONLY_VERSION => Layout::Bytes,
+            _ => Layout::HalfBytes,
+        }
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.layout().row_bytes(self.width())
+    }
+
     /// A commit's features, of the version that this model was trained on.
     pub fn features(&self, text: &str, changes: Option<&Changes>) -> Features {
         match self.contents.features_version {
@@ -148,32 +159,47 @@ impl Network {
         }
     }
 
+    /// The positions at which `key` may be.
     #[inline]
-    fn row_position(&self, key: u32) -> Option<usize> {
+    fn candidates(&self, key: u32) -> Range<usize> {
+        let start = self.buckets[bucket(key)];
+        let end = self.buckets[bucket(key) + 1];
+        start as usize..end as usize
+    }
+
+    #[inline]
+    fn position_among(&self, mut candidates: Range<usize>, key: u32) -> Option<usize> {
         let (keys, _) = self.contents.keys.as_chunks();
-        let start = self.buckets[bucket(key)] as usize;
-        let end = self.buckets[bucket(key) + 1] as usize;
-        (start..end).find(|&position| keys[position] == key.to_le_bytes())
+        candidates.find(|&position| keys[position] == key.to_le_bytes())
     }
 
     pub fn knows(&self, key: u32) -> bool {
-        self.row_position(key).is_some()
+        self.position_among(self.candidates(key), key).is_some()
     }
 
     /// Adds the rows of those of `features` that the model knows to `sums`.
     pub fn add_rows(&self, features: &[Feature], sums: &mut [f32]) {
-        // Finding all the rows first lets the processor fetch several at a time.
-        let mut known: SmallVec<[(&[u8], f32); 256]> = SmallVec::new();
-        for feature in features {
-            if let Some(position) = self.row_position(feature.key) {
-                let row = &self.contents.rows[position * sums.len()..][..sums.len()];
-                known.push((row, feature.value * self.contents.step));
+        // Most of the time goes in waiting for memory. Taking each step for all the features
+        // before the next lets the processor wait for many at once.
+        let candidates_of = |feature: &Feature| self.candidates(feature.key);
+        let candidates: Vec<Range<usize>> = features.iter().map(candidates_of).collect();
+
+        let mut known = Vec::with_capacity(features.len());
+        for (feature, candidates) in features.iter().zip(candidates) {
+            if let Some(position) = self.position_among(candidates, feature.key) {
+                known.push((position, feature.value));
             }
         }
-        for (row, factor) in known {
-            for (sum, &weight) in sums.iter_mut().zip(row) {
-                *sum += factor * f32::from(weight as i8);
-            }
+
+        let layout = self.layout();
+        let row_bytes = self.row_bytes();
+        let row_at = |&(position, value): &(usize, f32)| {
+            let bytes = &self.contents.rows[position * row_bytes..][..row_bytes];
+            layout.row(bytes, value * self.contents.unit)
+        };
+        let rows: Vec<Row> = known.iter().map(row_at).collect();
+        for row in &rows {
+            layout.add(row, sums);
         }
     }
 

@@ -5,9 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::import::written_source;
 use super::records::{LabelFile, Record};
-use crate::changes::{Reader, Target};
+use crate::changes::Target;
 use crate::classifier::training::Example;
 use crate::draw::Draws;
 use crate::history::message::text_to_label;
@@ -72,7 +71,7 @@ impl Examples {
             })?;
         }
         for (project, mut of_project) in stored {
-            let reader = Reader::read_only(&job.projects[project].repository, &*job.progress);
+            let reader = job.projects[project].change_reader(&*job.progress);
             let summaries = reader.summaries(&of_project.targets)?;
             job.progress.clear();
             for (example, changes) in of_project.examples.iter_mut().zip(summaries) {
@@ -127,8 +126,8 @@ impl Examples {
 
 /// What a row has to teach, unless it has no label or only the classifier's or a rule's.
 fn example_in(record: Record, task: &Task) -> Result<Option<Example>> {
-    let source = written_source(&record)?;
-    if record.label.trim().is_empty() || !source.is_none_or(is_worth_learning) {
+    let source = record.written_source()?;
+    if !record.has_label() || !source.is_none_or(is_worth_learning) {
         return Ok(None);
     }
     ensure!(
@@ -136,13 +135,7 @@ fn example_in(record: Record, task: &Task) -> Result<Option<Example>> {
         "the label was not made under this definition of the task '{}'; name the right one with --task",
         task.name
     );
-    let label = task.label_named(&record.label).with_context(|| {
-        let labels = task.labels.join(", ");
-        format!(
-            "'{}' is not a label of the task '{}', which has {labels}",
-            record.label, task.name
-        )
-    })?;
+    let label = record.label_in(task)?;
     let message = record.message.or(record.subject);
     let message = message
         .context("the row has no message or subject; `import` it, then train on the repository")?;

@@ -56,6 +56,12 @@ pub enum Family {
     ShareOfGain,
     StatusGrowth,
     RankedGrowth,
+    WholeSubject,
+    CharacterCount,
+    NamesFile,
+    WordAndGrowth,
+    SourceAndTestGrowth,
+    SourceAndTextGrowth,
 }
 
 impl Family {

@@ -11,6 +11,7 @@ pub struct File<'a> {
     pub status: Status,
     pub growth: Option<i64>,
     pub folder: &'a str,
+    pub name: &'a str,
     /// The name without its extension.
     pub stem: &'a str,
     /// A hash of the extension.
@@ -31,6 +32,7 @@ impl<'a> File<'a> {
             status: change.status,
             growth: change.growth.map(bounded),
             folder,
+            name,
             stem,
             extension: hash(extension.as_bytes()),
         }

@@ -10,6 +10,8 @@ use crate::changes::roles::Role;
 const NARROW: f32 = 1.5;
 const MEDIUM: f32 = 2.0;
 const WIDE: f32 = 4.0;
+/// The bucket of no growth. Those of shrinkage lie below it.
+const ZERO_BUCKET: f32 = 100.0;
 
 /// `files` are in order, from the largest change down.
 pub fn add(bag: &mut Bag, files: &[File], message: &Message) {
@@ -44,6 +46,8 @@ pub fn add(bag: &mut Bag, files: &[File], message: &Message) {
         .collect();
     if !sources.is_empty() {
         add_with_message(bag, Magnitude::of_files(sources.iter().copied()), message);
+        add_with_words(bag, net_growth(sources.iter().copied()), message);
+        add_companions(bag, files);
         add_balance(bag, &sources);
         add_parts(bag, &sources);
     }
@@ -57,6 +61,31 @@ fn add_with_message(bag: &mut Bag, growth: Magnitude, message: &Message) {
     for stem in message.leading_stems() {
         growth.add(bag, Family::VerbAndGrowth, stem, WIDE, 0.16);
     }
+}
+
+fn add_with_words(bag: &mut Bag, bytes: i64, message: &Message) {
+    let size = match bytes {
+        ..0 => 0,
+        0..300 => 1,
+        300.. => 2,
+    };
+    let value = 0.25 / (message.sentence_words.len() as f32 + 1.0).sqrt();
+    for word in message.sentence_words.iter().take(10) {
+        bag.add(Family::WordAndGrowth, [word.stem, size], value);
+    }
+}
+
+/// New behaviour tends to come with tests, and with text for its users, in proportion to its code.
+fn add_companions(bag: &mut Bag, files: &[File]) {
+    let bucket_of = |roles: &[Role]| {
+        let of_roles = files.iter().filter(|file| roles.contains(&file.role));
+        Magnitude::of_files(of_roles).rounded()
+    };
+    let source = bucket_of(&[Role::Source]);
+    let tests = bucket_of(&[Role::Tests]);
+    let text = bucket_of(&[Role::Docs, Role::Translations]);
+    bag.add(Family::SourceAndTestGrowth, [source, tests], 0.16);
+    bag.add(Family::SourceAndTextGrowth, [source, text], 0.16);
 }
 
 /// Code that was moved about shrinks some files as it grows others.
@@ -85,6 +114,10 @@ fn add_parts(bag: &mut Bag, sources: &[&File]) {
     }
 }
 
+fn net_growth<'a>(files: impl IntoIterator<Item = &'a File<'a>>) -> i64 {
+    files.into_iter().filter_map(|file| file.growth).sum()
+}
+
 /// A signed logarithm of growth: how often eight bytes must double to reach it.
 #[derive(Clone, Copy)]
 struct Magnitude {
@@ -100,17 +133,16 @@ impl Magnitude {
     }
 
     fn of_files<'a>(files: impl IntoIterator<Item = &'a File<'a>>) -> Self {
-        Self::of(files.into_iter().filter_map(|file| file.growth).sum())
+        Self::of(net_growth(files))
     }
 
     fn rounded(self) -> u64 {
-        (self.doublings / 2.5 + 0.5) as u64
+        (self.doublings / 2.5 + ZERO_BUCKET + 0.5) as u64
     }
 
     /// Shares `value` between the two nearest buckets, so that one more byte never makes a leap.
     fn add(self, bag: &mut Bag, family: Family, context: u64, width: f32, value: f32) {
-        // The offset keeps the buckets of shrinkage above zero.
-        let position = self.doublings / width + 100.0;
+        let position = self.doublings / width + ZERO_BUCKET;
         let lower = position as u64;
         let upper_share = position - lower as f32;
         bag.add(family, [context, lower], value * (1.0 - upper_share));

@@ -51,6 +51,7 @@ impl Features {
         letters::add(&mut bag, &message);
         let letters_end = bag.len();
         sentences::add(&mut bag, &message);
+        sentences::add_whole_subject(&mut bag, &message);
         let message_end = bag.len();
         paths::add(&mut bag, &files, &message);
         let paths_end = bag.len();
@@ -85,8 +86,4 @@ impl Features {
             word_keys: sentences::word_keys(&message),
         }
     }
-}
-
-pub fn extract(text: &str) -> Vec<Feature> {
-    Features::of(text, None).list
 }

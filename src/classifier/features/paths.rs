@@ -22,7 +22,9 @@ pub fn add(bag: &mut Bag, files: &[File], message: &Message) {
     bag.add(Family::FileCount, [count_bucket(files.len())], 0.25);
     add_roles(bag, files, message);
     add_spread(bag, files);
-    add_words(bag, &files[..files.len().min(PATHS_READ)], message);
+    let largest = &files[..files.len().min(PATHS_READ)];
+    add_words(bag, largest, message);
+    add_naming(bag, largest, message);
     if has_edited_move(files) {
         bag.add(Family::Renamed, [], 0.25);
     }
@@ -129,6 +131,15 @@ fn add_words(bag: &mut Bag, files: &[File], message: &Message) {
     for (place, count) in shared.into_iter().enumerate() {
         bag.add(Family::SharedWords, [place as u64, count.min(2)], 0.12);
     }
+}
+
+/// A subject such as "Update page.tsx" says nothing that the paths do not.
+fn add_naming(bag: &mut Bag, files: &[File], message: &Message) {
+    let names_file = files
+        .iter()
+        .any(|file| message.sentence.contains(file.name));
+    let length = message.sentence_words.len().min(5) as u64;
+    bag.add(Family::NamesFile, [u64::from(names_file), length], 0.2);
 }
 
 /// A file that was both moved and edited shows as one deleted and one added, with the same stem.

@@ -1,6 +1,6 @@
 //! The features of a message's words, and of the parts that they play.
 
-use super::bag::{Bag, Family};
+use super::bag::{Bag, Family, mix};
 use super::message::{Message, fading};
 use super::words::{self, Word, hash};
 
@@ -30,6 +30,15 @@ pub fn add(bag: &mut Bag, message: &Message) {
         add_later_verbs(bag, message.sentence);
     }
     add_body(bag, message);
+}
+
+/// Stock subjects such as "wip" and "small changes" mean more than their words.
+pub fn add_whole_subject(bag: &mut Bag, message: &Message) {
+    let stems = message.subject_words().map(|word| word.stem);
+    bag.add(Family::WholeSubject, [stems.fold(0, mix)], 0.3);
+    let length = (message.sentence.chars().count() / 4).min(20) as u64;
+    let has_body = u64::from(!message.body.is_empty());
+    bag.add(Family::CharacterCount, [length, has_body], 0.2);
 }
 
 /// Only the first version of the model has these features, which are many and say little.

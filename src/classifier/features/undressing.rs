@@ -6,13 +6,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::history::message::text_to_label;
+
 /// A ticket's or a pull request's number, or a release branch, in any of the usual forms.
 const REFERENCE: &str = r"(?x-u:
       [A-Z][A-Z0-9]{1,15}-\d+ | (?:gh|bpo|sc)-\d+ | (?:[\w./-]+|PR\ )?[\#!]\d+ )";
 
 /// What is dropped wherever it stands in brackets, as in `[skip ci]` or `(backport #12)`.
 const BRACKETED: &str = r"(?xi-u:
-      (?:skip|no)[\ -](?:ci|actions) | (?:ci|actions)[\ -]skip
+      skip[\ -]\w+ | \w+[\ -]skip | no[\ -]ci
     | (?:back-?port|cherry[\ -]?pick)(?u:[^\])]*)
     | (?:(?:release|stable|branch)[/\ _-]?)?v?\d+(?:\.(?:\d+|x))+
     | (?:release|stable|branch)[/_-][\w.]+
@@ -23,7 +25,8 @@ const PREFIX: &str = r"(?xi-u:
       (?:fixup|squash|amend)!
     | (?:merged\ pr|pull\ request|pr)\ \#?\d+:
     | merged?\ [\w./-]*\#\d+:
-    | (?:automated\ )?(?:back-?port|cherry[\ -]?pick)(?:ed)?(?:\ (?:of|to|from|pr))*(?:\ [\w./-]*\#?\d[\w.]*)*:
+    | (?:automated\ )?(?:back-?port|cherry[\ -]?pick)(?:ed)?(?:[\ (][\w\ ./\#-]*\d[\w\ ./\#)-]*)?:
+    | (?:release|stable)[/-]v?\d[\w.]*:
     | (?-i:UPSTREAM|FROMLIST|FROMGIT): | (?:wip|draft):
     | (?:bug|issue|ticket)\ \#?\d+(?::|\ -) )";
 
@@ -37,10 +40,9 @@ fn compile(pattern: &str) -> Regex {
 static SUBJECT_DRESSING: LazyLock<Regex> = LazyLock::new(|| {
     let references = format!("{REFERENCE}(?:,? {REFERENCE})*");
     let bracketed = format!(r"[\[(](?:{references}|{BRACKETED})[\])]");
-    let leading = format!(r"^(?:{bracketed}|{references}(?:[:.,]| |$)|{PREFIX})[ :|-]*");
-    compile(&format!(
-        r"{leading}| {bracketed}| {REFERENCE}:? |\*\*\*NO_CI\*\*\*"
-    ))
+    let leading = format!(r"^(?:{bracketed}:?|{references}(?:[:.,]| |$)|{PREFIX})(?: *[|-] )?");
+    let later = format!(r"{bracketed}| {REFERENCE}(?::? |$)|\*\*\*NO_CI\*\*\*");
+    compile(&format!("{leading}|{later}"))
 });
 
 /// Gerrit and Gitea quote the title within the subject of a merge.
@@ -125,7 +127,8 @@ fn inner_message(text: &str) -> Option<String> {
     let dressing = dressings.find(|found| !names_a_standard(found.as_str()))?;
     let before = subject[..dressing.start()].trim_end();
     let after = subject[dressing.end()..].trim_start();
-    Some(format!("{before} {after}\n{body}"))
+    let space = if after.starts_with(':') { "" } else { " " };
+    Some(format!("{before}{space}{after}\n{body}"))
 }
 
 fn names_a_standard(text: &str) -> bool {
@@ -160,8 +163,9 @@ fn squashed_messages(log: &str) -> Option<String> {
             message.push('\n');
         }
     }
-    messages.reverse();
-    let joined = messages.concat();
+    let without_trailers = |message: &String| text_to_label(message, &[]);
+    let oldest_first: Vec<String> = messages.iter().rev().map(without_trailers).collect();
+    let joined = oldest_first.join("\n\n");
     (!joined.trim().is_empty()).then_some(joined)
 }
 
@@ -178,9 +182,10 @@ fn without_host_lines(body: &str) -> String {
 
 /// An emoji or a code such as `:sparkles:`, with the spaces after it.
 static EMOJI: LazyLock<Regex> = LazyLock::new(|| {
-    let picture = r"[\u{200d}\u{20e3}\u{2139}\u{2190}-\u{2bff}\u{fe0f}\u{1f000}-\u{1faff}]";
-    let code = r"(?::[a-z0-9_+-]+:)+";
-    compile(&format!(r"(?m){picture}+ *|(^| ){code}(?: +{code})* *"))
+    let picture =
+        r"[\u{200d}\u{20e3}\u{2139}\u{21a9}\u{21aa}\u{2300}-\u{2bff}\u{fe0f}\u{1f000}-\u{1faff}]";
+    let code = r":[a-z0-9_+-]+:";
+    compile(&format!(r"(?m)(^| )(?:(?:{picture}|{code}) *)+|{picture}+"))
 });
 
 fn without_emoji(text: &str) -> Cow<'_, str> {

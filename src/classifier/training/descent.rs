@@ -20,6 +20,8 @@ const DROPOUT: f32 = 0.5;
 /// would. One model then serves them all.
 const WITHOUT_PATHS: f32 = 0.25;
 const WITHOUT_GROWTH: f32 = 0.07;
+/// The features of changes overlap, and hiding some keeps the model from leaning on a few.
+const CHANGE_DROPOUT: f32 = 0.25;
 
 /// Fits `weights` to `samples`, whose features are keyed by row. Each `number` takes its own order.
 pub fn fit(weights: Weights, samples: &[Sample], number: u8) -> Weights {
@@ -58,7 +60,7 @@ struct Descent {
 impl Descent {
     fn learn(&mut self, sample: &Sample) {
         let features = self.shown_features(sample);
-        let mut sums = self.sums(features);
+        let mut sums = self.sums(&features);
         let (hidden, scores) = sums.split_at_mut(self.weights.hidden_count);
         self.drop_out(hidden);
         self.weights.head.finish(hidden, scores);
@@ -70,18 +72,27 @@ impl Descent {
         }
         let mut gradient = self.update_outputs(hidden, &errors);
         gradient.extend_from_slice(&errors);
-        self.update_inputs(features, &gradient);
+        self.update_inputs(&features, &gradient);
     }
 
-    fn shown_features<'a>(&mut self, sample: &'a Sample) -> &'a [Feature] {
+    fn shown_features(&mut self, sample: &Sample) -> Vec<Feature> {
         let draw = self.noise.fraction();
-        if draw < WITHOUT_PATHS {
-            &sample.features[..sample.message_end]
+        let end = if draw < WITHOUT_PATHS {
+            sample.message_end
         } else if draw < WITHOUT_PATHS + WITHOUT_GROWTH {
-            &sample.features[..sample.paths_end]
+            sample.paths_end
         } else {
-            &sample.features
+            sample.features.len()
+        };
+        let mut shown = Vec::with_capacity(end);
+        shown.extend_from_slice(&sample.features[..sample.message_end]);
+        for feature in &sample.features[sample.message_end..end] {
+            if self.noise.fraction() >= CHANGE_DROPOUT {
+                let value = feature.value / (1.0 - CHANGE_DROPOUT);
+                shown.push(Feature { value, ..*feature });
+            }
         }
+        shown
     }
 
     fn row_range(&self, feature: &Feature) -> Range<usize> {

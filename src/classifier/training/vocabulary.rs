@@ -9,7 +9,7 @@ use crate::classifier::features::Feature;
 use crate::classifier::network::Network;
 
 /// With eight labels this keeps a model under 6 MB.
-const MOST_FEATURES: usize = 88_000;
+const MOST_FEATURES: usize = 160_000;
 const FEWEST_OCCURRENCES: u32 = 2;
 /// A feature's labels are smoothed as if it had occurred this many more times, with the usual ones.
 const SMOOTHING: f32 = 8.0;

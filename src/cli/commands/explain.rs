@@ -7,7 +7,7 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use crate::changes::{Changes, Reader, Target};
+use crate::changes::{Changes, Target};
 use crate::classifier::{Classifier, likeliest};
 use crate::cli::options::scope::ClassifierFlag;
 use crate::cli::options::selection_flags::SelectionFlags;
@@ -16,7 +16,8 @@ use crate::cli::output::terminal;
 use crate::cli::workspace::Workspace;
 use crate::history::{Commit, Selection};
 use crate::index::LabelIndex;
-use crate::job::Verdicts;
+use crate::job::Labeller;
+use crate::progress::Silent;
 use crate::report::words::Subjects;
 use crate::store::{AssignedLabel, Source};
 use crate::text::{inert, percent};
@@ -99,10 +100,11 @@ struct Explained {
 fn explain_commit(workspace: &Workspace, classifier: &Classifier, revision: &str) -> Result<()> {
     let job = &workspace.job;
     let (project, commit) = job.commit_named(revision)?;
-    let reader = Reader::read_only(&project.repository, &crate::progress::Silent);
+    let reader = project.change_reader(&Silent);
     let explained = Explained {
         changes: reader.summaries(&[Target::of(&commit)])?.pop().flatten(),
-        assigned: Verdicts::new(project, &job.task)?.of(&commit, commit.change_key())?,
+        assigned: Labeller::with_choice(project, &job.task, &job.model_choice)?
+            .label_of(&commit)?,
         commit,
     };
     terminal::to_stdout(|out| {

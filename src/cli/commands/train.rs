@@ -14,7 +14,7 @@ use crate::cli::workspace::Workspace;
 use crate::cli::wrong_usage;
 use crate::evaluation::Agreement;
 use crate::exchange::examples::{Examples, Split};
-use crate::job::models::{self, BUILTIN, NONE};
+use crate::job::classifier_files::{self, BUILTIN, NONE};
 use crate::text::counted;
 
 const FEWEST_EXAMPLES: usize = 50;
@@ -61,7 +61,7 @@ pub fn run(mut arguments: Train) -> Result<()> {
 
     // The configured classifier may be the one being retrained, which has seen the held-out labels.
     let start_name = arguments.start.classifier.as_deref().unwrap_or(BUILTIN);
-    let start = models::network(start_name)?;
+    let start = classifier_files::network(start_name)?;
     let (model, accuracy) = rayon::join(
         || train(&task.labels, &all, start.as_ref()),
         || describe_accuracy(&task.labels, &examples.split(), start.as_ref()),
@@ -71,7 +71,7 @@ pub fn run(mut arguments: Train) -> Result<()> {
 
     let path = match &arguments.output {
         Some(path) => path.clone(),
-        None => models::new_path(name)?,
+        None => classifier_files::new_path(name)?,
     };
     crate::files::write_whole(&path, |out| Ok(out.write_all(&model)?))?;
     let shown_path = path.display().to_string();
