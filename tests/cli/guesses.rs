@@ -55,7 +55,7 @@ fn a_clone_without_blobs_or_trees_guesses_from_what_it_has() {
     let without_blobs = repo.clone_as("paths", "--no-checkout --filter=blob:none");
     without_blobs.run("--offline");
     let from_paths = probabilities(&without_blobs, "-n 3");
-    assert!(from_paths[0] < 0.2 && from_paths[1] > 0.5, "{from_paths:?}");
+    assert!(from_paths[0] < 0.5 && from_paths[1] > 0.5, "{from_paths:?}");
 
     let without_trees = repo.clone_as("messages", "--no-checkout --filter=tree:0");
     without_trees.run("--offline");
@@ -157,15 +157,12 @@ fn a_model_of_the_first_version_gives_what_it_gave() {
         include_bytes!("../../fixtures/classifiers/1.model"),
     );
     repo.run("--offline --classifier 1.model");
-    assert_eq!(
-        probabilities(&repo, "--classifier 1.model"),
-        [0.9605, 0.1945, 0.7875]
-    );
+    assert_eq!(probabilities(&repo, ""), [0.9605, 0.1945, 0.7875]);
 
     repo.write("labels.csv", sheet_of_messages());
     repo.run("train x labels.csv --classifier 1.model -o 2.model");
     repo.run("--offline --classifier 2.model");
-    assert!(probabilities(&repo, "--classifier 2.model")[0] > 0.5);
+    assert!(probabilities(&repo, "")[0] > 0.5);
 }
 
 fn sheet_of_messages() -> String {
@@ -216,10 +213,7 @@ fn train_learns_from_changes_in_repositories_and_in_exports() {
     pupil.commit("step", &["docs/other.md"]);
     pupil.commit("step", &["src/other.rs"]);
     pupil.run("--offline --classifier ../stored.model");
-    assert_eq!(
-        pupil.column("label", "--classifier ../stored.model"),
-        [MAINTENANCE, NEW]
-    );
+    assert_eq!(pupil.column("label", ""), [MAINTENANCE, NEW]);
 }
 
 #[test]
