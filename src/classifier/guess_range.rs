@@ -20,7 +20,7 @@ pub struct RangeSettings {
 }
 
 pub const CALIBRATED: RangeSettings = RangeSettings {
-    lean: 0.405,
+    lean: 0.4,
     unfamiliar_lean: 0.25,
     deviations: 1.645,
 };
