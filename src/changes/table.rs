@@ -95,6 +95,8 @@ impl<T: FileEntry> FileTable<T> {
 pub struct TableBuilder<T> {
     table: FileTable<T>,
     path_indexes: HashMap<Arc<str>, PathIndex>,
+    /// Then no path can come twice, and none needs to be looked up.
+    copies_one_table: bool,
     row_start: u32,
 }
 
@@ -106,7 +108,16 @@ impl<T: FileEntry> TableBuilder<T> {
         Self {
             table: FileTable::with_paths(Vec::new()),
             path_indexes: HashMap::default(),
+            copies_one_table: false,
             row_start: 0,
+        }
+    }
+
+    /// A builder that will only copy rows, from this many tables.
+    pub fn for_copying(sources: usize) -> Self {
+        Self {
+            copies_one_table: sources <= 1,
+            ..Self::new()
         }
     }
 
@@ -120,7 +131,11 @@ impl<T: FileEntry> TableBuilder<T> {
     fn shared_path_index(&mut self, path: &Arc<str>) -> PathIndex {
         let paths = &mut self.table.paths;
         let next = PathIndex::new(paths.len());
-        let index = *self.path_indexes.entry(path.clone()).or_insert(next);
+        let index = if self.copies_one_table {
+            next
+        } else {
+            *self.path_indexes.entry(path.clone()).or_insert(next)
+        };
         if index == next {
             paths.push(path.clone());
         }

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Target;
 use super::table::{CopiedPaths, FileEntry, FileTable, TableBuilder};
@@ -87,7 +87,10 @@ impl<T: FileEntry> Cache<T> {
 
     /// The targets' rows. Those that are not here are unknown.
     pub fn table(&mut self, targets: &[Target]) -> FileTable<T> {
-        let mut builder = TableBuilder::new();
+        let locate = |target: &Target| self.locations.get(&target.key());
+        let locations = targets.iter().filter_map(locate);
+        let sources: HashSet<usize> = locations.map(|location| location.block).collect();
+        let mut builder = TableBuilder::for_copying(sources.len());
         let mut copied = vec![CopiedPaths::new(); self.blocks.len()];
         for target in targets {
             match self.find(target) {
@@ -118,7 +121,7 @@ impl<T: FileEntry> Cache<T> {
         table: &FileTable<T>,
     ) -> Result<()> {
         let mut keys = Vec::new();
-        let mut complete = TableBuilder::new();
+        let mut complete = TableBuilder::for_copying(1);
         let mut copied = CopiedPaths::new();
         for (row, files) in table.iter().enumerate() {
             if files.is_some_and(|files| files.iter().all(T::is_complete)) {
