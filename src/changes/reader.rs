@@ -112,6 +112,13 @@ impl<'a> Reader<'a> {
         targets.iter().map(totals).collect()
     }
 
+    /// How many of the targets [`Self::line_counts`] would have to count.
+    pub fn uncounted(&self, targets: &[Target]) -> usize {
+        let mut cache = self.lock(&self.lines);
+        let is_uncounted = |target: &&Target| cache.files_without_paths(target).is_none();
+        targets.iter().filter(is_uncounted).count()
+    }
+
     /// Each commit's weight in lines, split between the files that count towards it.
     pub fn weights(&self, counts: &FileTable<FileLines>) -> Result<FileTable<FileWeight>> {
         weights::weigh(self.repository, counts)

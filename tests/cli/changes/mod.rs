@@ -45,8 +45,7 @@ impl Opened {
     }
 
     fn uncounted(&self) -> usize {
-        let totals = self.reader().cached_totals(&self.targets);
-        totals.iter().filter(|totals| totals.is_none()).count()
+        self.reader().uncounted(&self.targets)
     }
 }
 
