@@ -1,6 +1,6 @@
 //! Gathers the labels to score against: from a file, or from a model's stored answers.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
@@ -91,8 +91,9 @@ impl References {
             self.skipped.blank += 1;
             return Ok(());
         }
+        let with_hint = |error| anyhow!("{error}; for another task, use --task");
         let reference = Reference {
-            label: record.label_in(&job.task)?,
+            label: record.label_in(&job.task).map_err(with_hint)?,
             line: Some(line),
         };
         if let Some((project, id)) = find_commit(job, hashes, &record)? {
@@ -156,6 +157,10 @@ fn find_commit(
     record: &Record,
 ) -> Result<Option<(RepositoryIndex, ObjectId)>> {
     let has_text = record.message.is_some() || record.subject.is_some();
+    ensure!(
+        has_text || !record.commit.trim().is_empty(),
+        "the row has a label, but neither a hash nor a message"
+    );
     if job.projects.is_empty() || (has_text && !names_a_commit(&record.commit)) {
         return Ok(None);
     }

@@ -165,6 +165,8 @@ fn rows_that_cannot_be_scored_are_counted_and_bad_ones_are_named() {
     assert_has(&complaint(), "but 'maintenance' on line 2");
     with_rows(&format!("{},main\n", ids[0]));
     assert_has(&complaint(), "line 12: 'main' is not a label");
+    with_rows(",maintenance\n");
+    assert_has(&complaint(), "neither a hash nor a message");
     repo.write("trusted.csv", format!("{foreign},maintenance\n"));
     assert_has(&complaint(), "no row could be scored");
     repo.attempt("evaluate").exits(2);

@@ -23,7 +23,7 @@ pub fn write(out: &mut dyn Write, report: &Report, palette: Palette) -> Result<(
     let overall = &evaluation.overall;
     paragraph(out, &what_was_scored(report))?;
     let agreement = format!(
-        "They agree on {} of {}: {}. Cohen's κ is {}.",
+        "They agree on {} of {}: {}.\nCohen's κ is {}.",
         number(overall.agreed),
         number(overall.compared),
         overall.agreement(),
