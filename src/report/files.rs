@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 
 use super::commits::{Commits, CountedCommit, positions};
 use super::path_selection::PathSelection;
+use super::sizes::Size;
 use super::{Request, Weighing};
 use crate::changes::{FileLines, FileTable, FileWeight, Reader, Target};
 use crate::history::Repository;
@@ -17,6 +18,7 @@ use crate::text::counted;
 
 /// Unless lines are asked for, counting does not start if more commits than this are uncounted.
 const MOST_UNCOUNTED: usize = 10_000;
+const TRIED_FIRST: usize = 20;
 
 /// One repository's part.
 pub(super) struct ChangedFiles<'a> {
@@ -31,17 +33,24 @@ pub(super) struct ChangedFiles<'a> {
 }
 
 pub(super) struct CountedLines {
-    pub counts: FileTable<FileLines>,
+    counts: FileTable<FileLines>,
     pub weights: FileTable<FileWeight>,
     /// Whether each path of these tables is selected.
-    pub is_selected: Vec<bool>,
+    is_selected: Vec<bool>,
+}
+
+impl CountedLines {
+    pub fn size_of(&self, commit: &CountedCommit) -> Option<Size> {
+        let size_of_row = |row| Size::of_files(self.counts.files(row)?, &self.is_selected);
+        Size::sum(commit.line_rows().map(size_of_row))
+    }
 }
 
 /// Why a report has no shares by lines.
 pub(super) enum NoLines {
     Unwanted,
     Uncounted { commits: usize },
-    MissingFiles { repository: String, commits: usize },
+    MissingFiles { repository: String },
     NoneCount,
 }
 
@@ -54,14 +63,10 @@ impl fmt::Display for NoLines {
                 "those of {} have not been counted yet; --weigh lines counts them, once",
                 counted(*commits, "commit")
             ),
-            Self::MissingFiles {
-                repository,
-                commits,
-            } => write!(
+            Self::MissingFiles { repository } => write!(
                 f,
-                "this clone of {repository} lacks files of {}, and nothing is fetched; \
-                 a partial clone gets them with `git fetch --refetch --no-filter`",
-                counted(*commits, "commit")
+                "this clone of {repository} lacks some commits' files, and nothing is fetched; \
+                 a partial clone gets them with `git fetch --refetch --no-filter`"
             ),
             Self::NoneCount => write!(f, "these commits change no lines that count"),
         }
@@ -149,7 +154,8 @@ fn count_lines(all: &mut [ChangedFiles], is_required: bool) -> Result<Option<NoL
     if !is_required {
         let mut commits = 0;
         for (files, reader) in all.iter().zip(&readers) {
-            commits += reader.uncounted(files.labelled());
+            let totals = reader.cached_totals(files.labelled());
+            commits += totals.iter().filter(|totals| totals.is_none()).count();
         }
         if commits > MOST_UNCOUNTED {
             return Ok(Some(NoLines::Uncounted { commits }));
@@ -157,15 +163,10 @@ fn count_lines(all: &mut [ChangedFiles], is_required: bool) -> Result<Option<NoL
     }
     let mut all_lines = Vec::new();
     for (files, reader) in all.iter().zip(readers) {
-        let counts = reader.line_counts(files.labelled())?;
-        let commits = counts.iter().filter(Option::is_none).count();
-        if commits > 0 {
+        let Some(counts) = whole_counts(&reader, files.labelled())? else {
             let repository = files.repository.name.clone();
-            return Ok(Some(NoLines::MissingFiles {
-                repository,
-                commits,
-            }));
-        }
+            return Ok(Some(NoLines::MissingFiles { repository }));
+        };
         all_lines.push(CountedLines {
             weights: reader.weights(&counts)?,
             is_selected: files.selection.includes(counts.paths()),
@@ -176,6 +177,17 @@ fn count_lines(all: &mut [ChangedFiles], is_required: bool) -> Result<Option<NoL
         files.lines = Some(lines);
     }
     Ok(None)
+}
+
+/// `None` if the clone lacks a file that counts.
+fn whole_counts(reader: &Reader, targets: &[Target]) -> Result<Option<FileTable<FileLines>>> {
+    let is_whole = |counts: &FileTable<FileLines>| counts.iter().all(|files| files.is_some());
+    // A partial clone lacks its oldest files, so it is found out before all its commits are tried.
+    let oldest = &targets[targets.len().saturating_sub(TRIED_FIRST)..];
+    if !is_whole(&reader.line_counts(oldest)?) {
+        return Ok(None);
+    }
+    Ok(Some(reader.line_counts(targets)?).filter(is_whole))
 }
 
 fn add_weights(all: &[ChangedFiles], commits: &mut Commits) {

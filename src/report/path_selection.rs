@@ -38,6 +38,10 @@ impl PathSelection {
         Ok(Self(Some(search.map_err(unreadable)?)))
     }
 
+    pub fn is_everything(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// Whether each of `paths` counts.
     pub fn includes(&self, paths: &[Arc<str>]) -> Vec<bool> {
         let Some(mut search) = self.0.clone() else {

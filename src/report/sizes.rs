@@ -1,44 +1,47 @@
 //! How many lines a commit adds and deletes, for lists of commits.
 
-use std::ops::Range;
-
 use anyhow::Result;
 use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::commits::originals;
 use super::path_selection::PathSelection;
-use crate::changes::{FileLines, FileTable, Reader, Target};
+use crate::changes::{FileLines, Reader, Target, Totals};
 use crate::index::RepositoryIndex;
 use crate::job::{Job, SelectedCommit};
 
 /// Unlike a weight, a size leaves out no file and has no limit.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Size {
-    pub added: usize,
-    pub deleted: usize,
+    pub added: u64,
+    pub deleted: u64,
 }
 
 impl Size {
-    /// The sum of some `rows` of `counts`, if they are all known.
-    pub(super) fn of_rows(
-        counts: &FileTable<FileLines>,
-        is_selected: &[bool],
-        rows: Range<usize>,
-    ) -> Option<Self> {
-        let mut size = Self::default();
-        for row in rows {
-            for file in counts.files(row)? {
-                if is_selected[file.path] {
-                    size.added += file.added as usize;
-                    size.deleted += file.deleted as usize;
-                }
-            }
-        }
-        Some(size)
+    /// The size of the selected ones of `files`, unless the clone lacks one.
+    pub(super) fn of_files(files: &[FileLines], is_selected: &[bool]) -> Option<Self> {
+        let selected = files.iter().filter(|file| is_selected[file.path]);
+        Self::sum(selected.map(|file| {
+            let size = Self {
+                added: file.added.into(),
+                deleted: file.deleted.into(),
+            };
+            (!file.is_missing).then_some(size)
+        }))
     }
 
-    pub fn lines(self) -> usize {
+    /// It is unknown if any part is.
+    pub(super) fn sum(parts: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        let mut sum = Self::default();
+        for part in parts {
+            let part = part?;
+            sum.added += part.added;
+            sum.deleted += part.deleted;
+        }
+        Some(sum)
+    }
+
+    pub fn lines(self) -> u64 {
         self.added + self.deleted
     }
 }
@@ -81,15 +84,25 @@ impl<'a> Sizes<'a> {
             let first = &commits[..to_count.min(commits.len())];
             self.reader.line_counts(&targets_of(first))?;
         }
-        let counts = self.reader.cached_line_counts(&targets_of(commits));
-        let is_selected = self.selection.includes(counts.paths());
+        let mut parts = self.cached(&targets_of(commits)).into_iter();
         let mut sizes = Vec::with_capacity(commits.len());
-        let mut start = 0;
         for commit in commits {
-            let end = start + commit.0.len();
-            sizes.push(Size::of_rows(&counts, &is_selected, start..end));
-            start = end;
+            let own: SmallVec<[_; 1]> = parts.by_ref().take(commit.0.len()).collect();
+            sizes.push(Size::sum(own));
         }
         Ok(sizes)
+    }
+
+    fn cached(&self, targets: &[Target]) -> Vec<Option<Size>> {
+        // Totals are several times quicker to read than paths.
+        if self.selection.is_everything() {
+            let size_of = |Totals { added, deleted, .. }| Size { added, deleted };
+            let totals = self.reader.cached_totals(targets).into_iter();
+            return totals.map(|totals| totals.map(size_of)).collect();
+        }
+        let counts = self.reader.cached_line_counts(targets);
+        let is_selected = self.selection.includes(counts.paths());
+        let size_of = |files: Option<_>| Size::of_files(files?, &is_selected);
+        counts.iter().map(size_of).collect()
     }
 }

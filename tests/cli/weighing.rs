@@ -167,7 +167,7 @@ fn lines_are_left_out_where_they_would_be_slow_or_wrong() {
     );
     assert_has(
         &blobless.error("report --weigh lines"),
-        "lacks files of 5 commits",
+        "lacks some commits' files",
     );
 
     let long = Repo::new(&history(10_000, 1));

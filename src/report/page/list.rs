@@ -137,10 +137,8 @@ impl Listed {
         let assigned = commit.assigned.as_ref()?;
         let text = commit.text.as_ref()?;
         let author = &report.commits.authors.names[commit.author.get()];
-        let size = report.files[commit.repository]
-            .lines
-            .as_ref()
-            .and_then(|lines| Size::of_rows(&lines.counts, &lines.is_selected, commit.line_rows()));
+        let lines = report.files[commit.repository].lines.as_ref();
+        let size = lines.and_then(|lines| lines.size_of(commit));
         Some(Self {
             id: commit.id.to_string(),
             repository: commit.repository,
