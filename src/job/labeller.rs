@@ -227,7 +227,10 @@ impl<'a> Labeller<'a> {
         if self.is_one_model_only {
             decisions.retain(|decision| decision.assigned.run.model == self.models[0].model);
         }
-        let is_own = |decision: &Decision| decision.commit.id == commit.id;
+        // Copies have one message, but their changes can differ, and so can answers about those.
+        let is_own = |decision: &Decision| {
+            decision.assigned.run.send.is_some() && decision.commit.id == commit.id
+        };
         decisions.sort_by(|a, b| {
             let by_model = self
                 .model_place(&a.assigned)

@@ -16,13 +16,11 @@ mod run_labels;
 mod selected;
 pub mod sent_text;
 mod summary;
-pub(crate) mod verdicts;
 
 use std::fs::File;
 
 use anyhow::{Result, bail};
 
-pub use classifier_files as models;
 pub use classifier_files::classifier_digest;
 pub use corrections::Corrections;
 pub use counts::Counts;
@@ -31,7 +29,6 @@ pub use labeller::{Grounds, Labeller, ModelChoice};
 pub use project::{Project, commit_key};
 pub use selected::{Batch, SelectedCommit};
 pub use summary::Summary;
-pub use verdicts::Verdicts;
 
 use crate::history::{Commit, Selection};
 use crate::index::RepositoryIndex;

@@ -1,6 +1,7 @@
 //! Goes through a job's selected commits, each with the label that it has now.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -139,17 +140,10 @@ impl Job {
             copies: Copies::new(&project.repository),
             changes: project.change_reader(&*self.progress),
         };
-        let mut waiting: Vec<(Commit, Author)> = Vec::new();
+        let mut waiting: Vec<(Commit, Arc<Author>)> = Vec::new();
         let range = project.range(selection)?;
         let coverage = selection.stream_pinned(range, &project.repository, |commit, author| {
-            waiting.push((
-                commit.clone(),
-                Author {
-                    name: author.name.clone(),
-                    identity: author.identity.clone(),
-                    is_bot: author.is_bot,
-                },
-            ));
+            waiting.push((commit.clone(), author.clone()));
             if waiting.len() < BATCH {
                 return Ok(ControlFlow::Continue(()));
             }
@@ -166,10 +160,10 @@ impl Job {
 }
 
 impl Batcher<'_> {
-    fn batch_of<'b>(&'b mut self, read: &'b [(Commit, Author)]) -> Result<Batch<'b>> {
+    fn batch_of<'b>(&'b mut self, read: &'b [(Commit, Arc<Author>)]) -> Result<Batch<'b>> {
         let read: Vec<(&Commit, &Author)> = read
             .iter()
-            .map(|(commit, author)| (commit, author))
+            .map(|(commit, author)| (commit, &**author))
             .collect();
         let rule_labels = rules::labels(&self.job.task, &self.changes, &read)?;
         let mut commits = Vec::with_capacity(read.len());

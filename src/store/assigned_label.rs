@@ -125,13 +125,9 @@ impl AssignedLabel {
         self.probabilities.values().nth(self.label.get())
     }
 
-    /// Puts first the label that wins between two clones' runs that knew nothing of each other.
-    /// Any fixed order will do.
+    /// Puts the later run's label first, and any others in a fixed order.
     pub fn break_tie(&self, other: &Self) -> Ordering {
-        let by_run = match self.run == other.run {
-            true => Ordering::Equal,
-            false => other.run.to_json().cmp(&self.run.to_json()),
-        };
+        let by_run = other.run.order(&self.run);
         let by_label = self.label.cmp(&other.label);
         by_run
             .then(by_label)

@@ -64,7 +64,6 @@ impl Decision {
         let by_commit = self.commit.cmp(&other.commit);
         by_commit
             .then(self.assigned.source.cmp(&other.assigned.source))
-            .then(other.assigned.run.number.cmp(&self.assigned.run.number))
             .then_with(|| self.assigned.break_tie(&other.assigned))
             .then(other.answer.cmp(&self.answer))
     }

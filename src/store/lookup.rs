@@ -108,12 +108,11 @@ impl Lookup<'_> {
             return Ok(None);
         };
         let guesses = table.rows_about(commit, self.definition, &mut self.reader)?;
-        let rank = |guess: &Decision| {
-            let run = &guess.assigned.run;
-            (run.number, run.state.clone(), guess.commit.id == commit.id)
-        };
-        // One guess is the usual case, and then nothing is ranked.
-        Ok(guesses.into_iter().max_by(|a, b| rank(a).cmp(&rank(b))))
+        let is_own = |guess: &Decision| guess.commit.id == commit.id;
+        Ok(guesses.into_iter().max_by(|a, b| {
+            let by_run = a.assigned.run.order(&b.assigned.run);
+            by_run.then(is_own(a).cmp(&is_own(b)))
+        }))
     }
 
     pub fn has_answers(&self) -> bool {

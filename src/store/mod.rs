@@ -23,7 +23,6 @@ use anyhow::{Context, Result};
 use foldhash::HashMap;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-pub use crate::job::verdicts::Corrected;
 pub use assigned_label::{AssignedLabel, Probabilities, Source};
 pub use errors::advice;
 pub use facts::{Answer, AnswerKey, CommitId, CommitKey, Correction, Decision, Facts, ModelTurn};

@@ -1,5 +1,7 @@
 //! Runs, which stand behind labels, and the order in which models were used.
 
+use std::cmp::Ordering;
+
 use anyhow::Result;
 use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
@@ -39,6 +41,16 @@ pub struct Run {
 impl Run {
     pub fn disclosure(&self) -> Disclosure {
         self.send.unwrap_or(Disclosure::Message)
+    }
+
+    /// The later run is the greater. Between two clones' runs that knew nothing of each other, any
+    /// fixed order will do.
+    pub fn order(&self, other: &Self) -> Ordering {
+        if self == other {
+            return Ordering::Equal;
+        }
+        let by_number = self.number.cmp(&other.number);
+        by_number.then_with(|| self.to_json().cmp(&other.to_json()))
     }
 
     pub fn to_json(&self) -> String {

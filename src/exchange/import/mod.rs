@@ -280,7 +280,3 @@ impl<'a> Importer<'a> {
         )
     }
 }
-
-pub fn written_source(record: &Record) -> Result<Option<Source>> {
-    record.written_source()
-}

@@ -33,7 +33,9 @@ pub fn of(task: &Task, assigned: &AssignedLabel) -> String {
         // Two places keep the distinct notes few, and so quick to write and to push.
         let _ = write!(line, " {confidence:.2}");
     }
-    if let Some(promise) = assigned.run.promise {
+    if assigned.source == Source::Classifier
+        && let Some(promise) = assigned.run.promise
+    {
         let _ = write!(
             line,
             "; promise {} at {}",

@@ -86,10 +86,12 @@ impl<'a> LlmRun<'a> {
         outcome: &Outcome,
         work: &mut OpenWork,
     ) -> Result<Vec<Facts>> {
-        let answered = Arc::new(self.new_run(job)?);
+        let answered = Arc::new(Run {
+            promise: outcome.promise,
+            ..self.new_run(job)?
+        });
         let trusted = outcome.adjustments.clone().map(|adjustment| {
             Arc::new(Run {
-                promise: outcome.promise,
                 adjustment,
                 classifier: learner.digest().map(str::to_owned),
                 ..Run::clone(&answered)

@@ -6,12 +6,13 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::cli::commands::log::Lines;
+use crate::cli::output::commit_list::Lines;
 use crate::cli::output::layout::paragraph;
 use crate::cli::output::{chart, layout};
 use crate::cli::workspace::Workspace;
+use crate::index::LabelIndex;
 use crate::job::Summary;
-use crate::report::table::bots_note;
+use crate::report::{bots_note, copies_note, count_note, unchecked_ranges};
 use crate::store::Source;
 use crate::task::Task;
 use crate::text::{counted, inert, number, percent};
@@ -37,6 +38,11 @@ pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> R
     }
     let mut sentences = vec![sources(summary)];
     sentences.extend(asking(summary, &workspace.job.task));
+    sentences.extend(count_note(
+        &workspace.job,
+        &summary.overall,
+        LabelIndex::new(0),
+    ));
     sentences.extend(caveats(summary));
     for sentence in sentences {
         paragraph(out, &sentence)?;
@@ -251,10 +257,7 @@ fn caveats(summary: &Summary) -> Vec<String> {
         sentences.push(bots_note(summary.bots_left_out));
     }
     if summary.copies_left_out > 0 {
-        let copies = counted(summary.copies_left_out, "commit");
-        sentences.push(format!(
-            "Shares count each change once, and so leave out {copies} that repeat one."
-        ));
+        sentences.push(copies_note(summary.copies_left_out));
     }
     if summary.model.is_none() && summary.unlabelled > 0 {
         sentences.push(
@@ -263,16 +266,8 @@ fn caveats(summary: &Summary) -> Vec<String> {
                 .to_owned(),
         );
     }
-    let overall = &summary.overall;
-    let is_guessed = summary.model.is_none() && summary.sources.contains_key(&Source::Guess);
-    if !overall.checked && overall.has_intervals() {
-        sentences
-            .push("The ranges are how far such guesses were off on other repositories.".to_owned());
-    } else if !overall.checked && !overall.is_empty() && !is_guessed {
-        sentences.push(
-            "No audit stands behind these shares, so they are unchecked and have no interval."
-                .to_owned(),
-        );
+    if !summary.overall.checked && !summary.overall.is_empty() {
+        sentences.push(unchecked_ranges(&summary.overall).to_owned());
     }
     sentences
 }
