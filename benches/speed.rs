@@ -15,9 +15,12 @@ use serde::{Deserialize, Serialize};
 use support::{MAINTENANCE, NEW, Outcome, Repo, Sandbox, Server, history};
 use wait4::Wait4;
 
-const REFERENCE: &str = "log --format=%H%x00%aN%x00%at%x00%B";
+/// What git itself takes to list the same facts.
+const LOG: &str = "log --format=%H%x00%aN%x00%at%x00%B";
+const LOG_RAW: &str = "log --format=%H%x00%aN%x00%at%x00%B --raw --no-renames";
+const LOG_NUMSTAT: &str = "log --format=%H --numstat";
 const STOPWATCH: &str = "--stopwatch";
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Cost {
@@ -58,23 +61,26 @@ fn median(mut costs: Vec<Cost>) -> Cost {
     costs[costs.len() / 2]
 }
 
-/// Takes turns with `git log`, so that a busy machine slows both alike.
-fn compare(repo: &Repo, name: &str, arguments: &str, prepare: impl Fn()) {
-    let round = |_| {
+/// Takes turns with git, so that a busy machine slows both alike. `prepare` runs before each turn.
+fn compare(repo: &Repo, name: &str, arguments: &str, reference: &str, prepare: impl Fn()) {
+    let rounds = if reference == LOG_NUMSTAT { 1 } else { ROUNDS };
+    let mut ours = Vec::new();
+    let mut gits = Vec::new();
+    for _ in 0..rounds {
         prepare();
-        (
-            cost(repo, &format!("label-commits {arguments}")),
-            cost(repo, REFERENCE),
-        )
-    };
-    let (ours, gits): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();
-    let (ours, git) = (median(ours), median(gits));
-    let (time, memory) = (ours.seconds / git.seconds, ours.megabytes / git.megabytes);
+        ours.push(cost(repo, &format!("label-commits {arguments}")));
+        gits.push(cost(repo, reference));
+    }
+    let ours = median(ours);
+    let git = median(gits);
+    let flags = reference.split(' ').nth(2).unwrap_or_default();
     println!(
-        "{name:<22}{:>9.0}{time:>11.2}{:>9.0}{:>9.0}{memory:>11.2}",
+        "{name:<36}{:>9.0}{:>9.0}{:>9.0}{:>9.2}{:>9.2}  git log {flags}",
         ours.seconds * 1e3,
         ours.cpu_seconds * 1e3,
-        ours.megabytes
+        ours.megabytes,
+        ours.seconds / git.seconds,
+        ours.megabytes / git.megabytes,
     );
 }
 
@@ -90,35 +96,62 @@ fn plausible_label(message: &str) -> String {
 
 fn measure(repo: &Repo) {
     println!(
-        "{:<22}{:>9}{:>11}{:>9}{:>9}{:>11}",
-        "", "ms", "× git log", "CPU ms", "peak MB", "× git log"
+        "{:<36}{:>9}{:>9}{:>9}{:>9}{:>9}",
+        "", "ms", "CPU ms", "peak MB", "× time", "× MB"
     );
-    let forget = || drop(std::fs::remove_dir_all(repo.path.join("label-commits")));
-    compare(repo, "first run, offline", "", forget);
-    compare(repo, "second run", "", || ());
-    for arguments in [
+    let state = repo.path.join("label-commits");
+    let forget = || drop(std::fs::remove_dir_all(&state));
+    let compare_each = |commands: &[&str]| {
+        for arguments in commands {
+            compare(repo, arguments, arguments, LOG, || ());
+        }
+    };
+    compare(repo, "first run, offline", "", LOG_RAW, forget);
+    compare(repo, "second run", "", LOG, || ());
+    compare(
+        repo,
+        "first count of lines",
+        "report --weigh lines",
+        LOG_NUMSTAT,
+        || (),
+    );
+    compare_each(&[
         "export",
         "export --format json",
-        "report",
-        "report --by tag",
-        "report --html page.htm",
         "log",
+        "log --largest-first",
+        "report",
+        "report --weigh days --by author",
+        "report --weigh lines --by dir",
+        "report --by dir --by year",
+        "report --by tag",
+        "report --by trailer:Co-authored-by",
+        "report --grep fix --invert-grep",
+        "report --html page.htm",
         "explain",
-    ] {
-        compare(repo, arguments, arguments, || ());
-    }
-    compare(repo, "notes", "notes", || {
-        drop(repo.git("update-ref -d refs/notes/labels"))
-    });
+    ]);
+    let forget_notes = || drop(repo.git("update-ref -d refs/notes/labels"));
+    compare(repo, "notes", "notes", LOG, forget_notes);
+
     let server = Server::new(|request| request.answer(plausible_label));
-    compare(repo, "first run, with an LLM", &server.flags(), forget);
+    compare(
+        repo,
+        "first run, with an LLM",
+        &server.flags(),
+        LOG_RAW,
+        forget,
+    );
     // By now the store holds a classifier that has learnt, which these must load.
-    for arguments in ["HEAD~20..", "explain HEAD", "status", "log -n 20"] {
-        compare(repo, arguments, arguments, || ());
-    }
+    compare_each(&["HEAD~20..", "explain HEAD", "status", "log -n 20"]);
     repo.run("export -o labels.json");
-    compare(repo, "train", "train trial labels.json", || ());
-    compare(repo, "import", "import labels.json", forget);
+    compare_each(&["evaluate labels.json", "train trial labels.json"]);
+    compare(
+        repo,
+        "import labels.json",
+        "import labels.json",
+        LOG,
+        forget,
+    );
 }
 
 fn main() {

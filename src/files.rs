@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use directories::ProjectDirs;
 
 pub fn user_folders() -> Result<ProjectDirs> {
@@ -38,57 +38,52 @@ pub fn check_size(size: u64, limit: u64) -> Result<()> {
 /// UTF-8, or the encoding that a byte-order mark names.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    let line = || {
-        text.lines()
-            .take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER))
-            .count()
-            + 1
-    };
-    ensure!(
-        !malformed,
-        "line {} is not UTF-8; save the file as UTF-8",
-        line()
-    );
+    if malformed {
+        let good_lines = text
+            .lines()
+            .take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER));
+        bail!(
+            "line {} is not UTF-8; save the file as UTF-8",
+            good_lines.count() + 1
+        );
+    }
     Ok(text)
 }
 
 /// Writes all of a file or none of it: `path` is replaced only once `fill` has succeeded.
 pub fn write_whole<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let failed = || format!("cannot write {}", path.display());
-    let fill_file = |file: &File| {
-        let mut out = BufWriter::with_capacity(1 << 16, file);
-        let is_ours =
-            |error: &anyhow::Error| error.is::<std::io::Error>() || error.is::<csv::Error>();
-        let result = fill(&mut out).map_err(|error| {
-            if is_ours(&error) {
-                error.context(failed())
-            } else {
-                error
-            }
-        })?;
-        out.flush().with_context(failed)?;
-        Ok(result)
-    };
+    let written = replace_file(path, fill);
+    written.map_err(|error| {
+        // `fill` can also fail for reasons that have nothing to do with this file.
+        let is_about_writing = error.is::<std::io::Error>() || error.is::<csv::Error>();
+        match is_about_writing {
+            true => error.context(format!("cannot write {}", path.display())),
+            false => error,
+        }
+    })
+}
+
+fn replace_file<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|found| !found.is_file()) {
         // A pipe or a device must be written to, not replaced.
-        return fill_file(&File::create(path).with_context(failed)?);
+        return fill_file(&File::create(path)?, fill);
     }
-    let target = fs::canonicalize(path)
-        .or_else(|_| std::path::absolute(path))
-        .with_context(failed)?;
-    let create = |draft: &Path| File::create_new(draft);
-    let draft = tempfile::Builder::new()
-        .make_in(target.parent().unwrap_or(&target), create)
-        .with_context(failed)?;
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().unwrap_or(&target);
+    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
     if let Some(found) = existing {
-        draft
-            .as_file()
-            .set_permissions(found.permissions())
-            .with_context(failed)?;
+        draft.as_file().set_permissions(found.permissions())?;
     }
-    let result = fill_file(draft.as_file())?;
-    draft.as_file().sync_data().with_context(failed)?;
-    draft.persist(target).with_context(failed)?;
+    let result = fill_file(draft.as_file(), fill)?;
+    draft.as_file().sync_data()?;
+    draft.persist(target).map_err(|failure| failure.error)?;
+    Ok(result)
+}
+
+fn fill_file<T>(file: &File, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let mut out = BufWriter::with_capacity(1 << 16, file);
+    let result = fill(&mut out)?;
+    out.flush()?;
     Ok(result)
 }

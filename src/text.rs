@@ -13,7 +13,11 @@ fn is_active(character: char) -> bool {
 
 /// `text` on one line, with its active characters spelled out as JSON would spell them.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_active) {
+    // Most text is printable ASCII, which is much quicker to check byte by byte.
+    let is_plain = text
+        .bytes()
+        .fold(true, |so_far, byte| so_far & (b' '..=b'~').contains(&byte));
+    if is_plain || !text.contains(is_active) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());

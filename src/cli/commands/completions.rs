@@ -44,39 +44,22 @@ pub fn print_script(arguments: Completions) -> Result<()> {
 
 /// One candidate a line, then a tab and its description.
 pub fn print_candidates(arguments: Complete) -> Result<()> {
-    let (last, wants_flag) = (
-        arguments.words.len(),
-        arguments
-            .words
-            .last()
-            .is_some_and(|word| word.as_encoded_bytes().starts_with(b"-")),
-    );
-    let words = std::iter::once("git-label-commits".into())
-        .chain(arguments.words)
-        .collect();
-    let candidates = engine::complete(
-        &mut Arguments::command(),
-        words,
-        last,
-        std::env::current_dir().ok().as_deref(),
-    )
-    .unwrap_or_default();
+    let mut words: Vec<OsString> = vec!["git-label-commits".into()];
+    words.extend(arguments.words);
+    let last = words.len() - 1;
+    let wants_flag = words[last].as_encoded_bytes().starts_with(b"-");
+    let folder = std::env::current_dir().ok();
+    let candidates = engine::complete(&mut Arguments::command(), words, last, folder.as_deref());
     terminal::to_stdout(|out| {
-        for candidate in candidates {
-            let (value, help) = (
-                candidate.get_value().to_string_lossy(),
-                candidate
-                    .get_help()
-                    .map(ToString::to_string)
-                    .unwrap_or_default(),
-            );
+        for candidate in candidates.unwrap_or_default() {
+            let value = candidate.get_value().to_string_lossy();
+            let help = candidate
+                .get_help()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            let first_line = help.lines().next().unwrap_or_default();
             if wants_flag || !value.starts_with('-') {
-                writeln!(
-                    out,
-                    "{}\t{}",
-                    inert(&value),
-                    help.lines().next().unwrap_or_default()
-                )?;
+                writeln!(out, "{}\t{first_line}", inert(&value))?;
             }
         }
         Ok(())
@@ -85,27 +68,22 @@ pub fn print_candidates(arguments: Complete) -> Result<()> {
 
 /// Branches and tags, also as the far end of a range.
 pub fn revisions() -> ArgValueCompleter {
-    ArgValueCompleter::new(|typed: &OsStr| {
-        let typed = typed.to_string_lossy();
-        let (range, start) = typed.split_at(
-            typed
-                .rfind("..")
-                .map_or(usize::from(typed.starts_with('^')), |dots| dots + 2),
-        );
-        let names = Git::default()
-            .text([
-                "for-each-ref",
-                "--format=%(refname:strip=2)",
-                "refs/heads",
-                "refs/tags",
-                "refs/remotes",
-            ])
-            .unwrap_or_default();
-        names
-            .lines()
-            .chain(["HEAD"])
-            .filter(|name| name.starts_with(start))
-            .map(|name| CompletionCandidate::new(format!("{range}{name}")))
-            .collect()
-    })
+    ArgValueCompleter::new(|typed: &OsStr| revisions_completing(&typed.to_string_lossy()))
+}
+
+fn revisions_completing(typed: &str) -> Vec<CompletionCandidate> {
+    let name_start = match typed.rfind("..") {
+        Some(dots) => dots + "..".len(),
+        None => usize::from(typed.starts_with('^')),
+    };
+    let (before_name, typed_name) = typed.split_at(name_start);
+    let listing = "for-each-ref --format=%(refname:strip=2) refs/heads refs/tags refs/remotes";
+    let names = Git::default().text(listing.split(' ')).unwrap_or_default();
+    let mut candidates = Vec::new();
+    for name in names.lines().chain(["HEAD"]) {
+        if name.starts_with(typed_name) {
+            candidates.push(CompletionCandidate::new(format!("{before_name}{name}")));
+        }
+    }
+    candidates
 }

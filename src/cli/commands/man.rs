@@ -1,6 +1,6 @@
 //! `git label-commits man`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, CommandFactory};
@@ -20,33 +20,32 @@ pub struct Man {
 
 pub fn run(arguments: Man) -> Result<()> {
     if !arguments.install {
-        return terminal::to_stdout(|out| {
-            Ok(clap_mangen::Man::new(Arguments::command()).render(out)?)
-        });
+        let page = clap_mangen::Man::new(Arguments::command());
+        return terminal::to_stdout(|out| Ok(page.render(out)?));
     }
-    // For each `PREFIX/bin` on PATH, man searches `PREFIX/share/man`.
-    let beside_program = || {
-        anyhow::Ok(
-            std::env::current_exe()?
-                .ancestors()
-                .nth(2)
-                .context("the program is in no bin folder")?
-                .join("share/man/man1"),
-        )
+    let folder = match arguments.dir {
+        Some(folder) => folder,
+        None => folder_beside_program()?,
     };
-    let folder = arguments.dir.map_or_else(beside_program, Ok)?;
-    let install = || {
-        std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
-    };
-    install().with_context(|| {
-        format!(
-            "cannot write to {}; choose another folder with --dir",
-            folder.display()
-        )
-    })?;
+    let shown = folder.display();
+    install(&folder)
+        .with_context(|| format!("cannot write to {shown}; choose another folder with --dir"))?;
     terminal::say(&format!(
-        "Installed the manual in {}. Read it with `git label-commits --help`.",
-        folder.display()
+        "Installed the manual in {shown}. Read it with `git label-commits --help`."
     ))
+}
+
+/// For each `PREFIX/bin` on PATH, man searches `PREFIX/share/man`.
+fn folder_beside_program() -> Result<PathBuf> {
+    let program = std::env::current_exe()?;
+    let prefix = program
+        .ancestors()
+        .nth(2)
+        .context("the program is in no bin folder")?;
+    Ok(prefix.join("share/man/man1"))
+}
+
+fn install(folder: &Path) -> std::io::Result<()> {
+    std::fs::create_dir_all(folder)?;
+    clap_mangen::generate_to(Arguments::command(), folder)
 }

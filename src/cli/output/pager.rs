@@ -15,14 +15,7 @@ pub fn to_pager<T>(
     settings: &Settings,
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
-    let is_refused = matches!(
-        settings.of_git("pager.label-commits").map(str::parse),
-        Some(Ok(Switch(false)))
-    );
-    let pager = (std::io::stdout().is_terminal() && !is_refused)
-        .then(|| git.text(["var", "GIT_PAGER"]))
-        .transpose()?;
-    let Some(pager) = pager.filter(|pager| !matches!(pager.as_str(), "" | "cat")) else {
+    let Some(pager) = pager(git, settings)? else {
         return to_stdout(fill);
     };
     let mut command = Command::new("sh");
@@ -36,4 +29,15 @@ pub fn to_pager<T>(
     let result = buffered(child.stdin.take().expect("it was piped"), fill);
     child.wait()?;
     result
+}
+
+/// The pager's command line, if output is to be paged.
+fn pager(git: &Git, settings: &Settings) -> Result<Option<String>> {
+    let setting = settings.of_git("pager.label-commits").map(str::parse);
+    let is_refused = matches!(setting, Some(Ok(Switch(false))));
+    if is_refused || !std::io::stdout().is_terminal() {
+        return Ok(None);
+    }
+    let pager = git.text(["var", "GIT_PAGER"])?;
+    Ok((!matches!(pager.as_str(), "" | "cat")).then_some(pager))
 }
