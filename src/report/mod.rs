@@ -19,9 +19,7 @@ pub mod sizes;
 mod weighing;
 pub mod words;
 
-pub mod table {
-    pub use super::bots_note;
-}
+
 
 use anyhow::{Result, bail, ensure};
 

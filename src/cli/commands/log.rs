@@ -3,7 +3,6 @@
 use anyhow::Result;
 use clap::Args;
 
-pub use crate::cli::output::commit_list::Lines;
 
 use crate::cli::options::selection_flags::SelectionFlags;
 use crate::cli::output::commit_list::{List, Order};

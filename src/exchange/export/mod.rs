@@ -115,13 +115,13 @@ fn list<'a>(batch: &'a Batch) -> Vec<Listed<'a>> {
         .iter()
         .map(|selected| Target::of(selected.commit))
         .collect();
-    let counts = batch.changes.cached_line_counts(&targets);
+    let all_totals = batch.changes.cached_totals(&targets);
     let mut listed = Vec::with_capacity(targets.len());
-    for (position, selected) in batch.commits.iter().enumerate() {
+    for (selected, totals) in batch.commits.iter().zip(all_totals) {
         let Some(assigned) = &selected.assigned else {
             continue;
         };
-        let totals = counts.totals(position);
+        
         listed.push(Listed {
             selected,
             assigned,
