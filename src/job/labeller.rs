@@ -117,12 +117,6 @@ impl<'a> Labeller<'a> {
         Ok(self.label_from(&grounds))
     }
 
-    /// The label that the commit would have if no person had corrected it.
-    pub fn uncorrected(&mut self, commit: &Commit) -> Result<Option<AssignedLabel>> {
-        let grounds = self.grounds_of(commit)?;
-        Ok(self.uncorrected_from(&grounds))
-    }
-
     /// The label that a person gave the commit, if that still stands.
     pub fn corrected(&mut self, commit: &Commit) -> Result<Option<LabelIndex>> {
         let correction = self.corrections.newest(commit, &commit_key(commit))?;
@@ -196,6 +190,7 @@ impl<'a> Labeller<'a> {
         }
     }
 
+    /// The label that the commit would have if no person had corrected it.
     pub fn uncorrected_from(&self, grounds: &Grounds) -> Option<AssignedLabel> {
         match grounds.rule {
             Some(label) => Some(AssignedLabel::certain(label, Source::Rule, &self.no_run)),

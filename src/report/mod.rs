@@ -19,8 +19,6 @@ pub mod sizes;
 mod weighing;
 pub mod words;
 
-
-
 use anyhow::{Result, bail, ensure};
 
 pub use basis::{Basis, unchecked_ranges};

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use clap::Args;
 
-
 use crate::cli::options::selection_flags::SelectionFlags;
 use crate::cli::output::commit_list::{List, Order};
 use crate::cli::output::{omissions, pager, terminal};

@@ -121,7 +121,7 @@ fn list<'a>(batch: &'a Batch) -> Vec<Listed<'a>> {
         let Some(assigned) = &selected.assigned else {
             continue;
         };
-        
+
         listed.push(Listed {
             selected,
             assigned,
