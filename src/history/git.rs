@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 
@@ -26,15 +26,15 @@ pub const CANNOT_RUN: &str = "cannot run `git`; is it installed and on PATH?";
 #[derive(Clone, Default)]
 pub struct Git {
     pub folder: Option<PathBuf>,
-    /// Read once, since every start of git costs a few milliseconds.
-    configuration: OnceLock<String>,
+    /// Read once and shared with clones, since every start of git costs a few milliseconds.
+    configuration: Arc<OnceLock<String>>,
 }
 
 impl Git {
     pub fn at(folder: &Path) -> Self {
         Self {
             folder: Some(folder.to_owned()),
-            configuration: OnceLock::new(),
+            configuration: Arc::default(),
         }
     }
 
