@@ -22,14 +22,14 @@ pub struct Adjustment {
 }
 
 /// A commit of the audit's sample.
-pub(super) struct Audited<'a> {
+pub(crate) struct Audited<'a> {
     pub probabilities: &'a Scores,
     pub answer: LabelIndex,
 }
 
 impl Adjustment {
     /// `audited` is a uniform sample of `trusted`. If it is empty, there is no adjustment.
-    pub(super) fn new(audited: &[Audited], trusted: &[&Scores]) -> Option<Self> {
+    pub(crate) fn new(audited: &[Audited], trusted: &[&Scores]) -> Option<Self> {
         let label_count = audited.first()?.probabilities.len();
         let size = audited.len() as f64;
         let mut adjustment = Self::default();

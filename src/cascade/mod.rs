@@ -11,6 +11,7 @@ mod threshold;
 use anyhow::Result;
 
 pub use adjustment::Adjustment;
+pub(crate) use adjustment::Audited;
 pub use pool::{IdDigest, Pool, PoolCommit, Question};
 pub use promise::Promise;
 pub use threshold::Threshold;

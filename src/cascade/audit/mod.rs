@@ -12,9 +12,8 @@ use anyhow::Result;
 
 pub use forecast::forecast;
 
-use super::adjustment::Audited;
 use super::run_state::{RunState, Status};
-use super::{Adjustment, Learner, Outcome, Promise, ROUND};
+use super::{Adjustment, Audited, Learner, Outcome, Promise, ROUND};
 use crate::classifier::Scores;
 use crate::fraction::Fraction;
 use crate::index::CommitIndex;
