@@ -120,8 +120,9 @@ fn confusion_rows(evaluation: &Evaluation) -> Vec<Vec<String>> {
     let widths = column_widths(&rows);
     let gaps = COLUMN_GAP.len() * (widths.len() - 1);
     if widths.iter().sum::<usize>() + gaps > layout::width() {
-        for position in 1..rows.len() {
-            rows[0][position] = format!("({position})");
+        rows[0].truncate(1);
+        for position in 1..=evaluation.labels.len() {
+            rows[0].push(format!("({position})"));
             rows[position][0].insert_str(0, &format!("({position}) "));
         }
     }
