@@ -13,13 +13,13 @@ struct DoubtFactors {
 }
 
 const TRAINED: DoubtFactors = DoubtFactors {
-    best: 0.4,
-    worst: 3.0,
+    best: 0.5,
+    worst: 4.0,
 };
 /// An untrained classifier doubts everything, and may come to know as much as a trained one.
 const UNTRAINED: DoubtFactors = DoubtFactors {
-    best: 0.04,
-    worst: 1.0,
+    best: 0.05,
+    worst: 1.35,
 };
 
 pub fn forecast<L: Learner>(pool: &Pool<L::Evidence>, learner: &L, promise: Promise) -> Forecast {

@@ -14,7 +14,8 @@ const MOST_TOLERATED: usize = 400;
 /// An audit that saves fewer questions is not worth its extra round and its uncertainty.
 const SMALLEST_SAVING: f64 = 20.0;
 /// The probabilities are only estimates, so the cost is averaged over these factors on them.
-const MISCALIBRATIONS: [f64; 3] = [0.75, 1.0, 1.5];
+/// On repositories held out of training, factors that lean hopeful asked the fewest questions.
+const MISCALIBRATIONS: [f64; 3] = [0.55, 0.75, 1.1];
 
 pub struct Plan {
     pub sample: usize,
