@@ -195,11 +195,11 @@ fn train_learns_from_changes_in_repositories_and_in_exports() {
     // The labels go against the built-in model, and only the paths tell them apart.
     let teacher = Repo::new(&[]);
     let mut sheet = "commit,label\n".to_owned();
-    for number in 0..30 {
-        for (file, label) in [("docs/page.md", NEW), ("src/code.rs", MAINTENANCE)] {
-            let id = teacher.commit(&format!("step {number}"), &[file]);
-            sheet += &format!("{id},{label}\n");
-        }
+    let kinds = [("docs/page.md", NEW), ("src/code.rs", MAINTENANCE)];
+    for (number, (file, label)) in kinds.repeat(30).into_iter().enumerate() {
+        // The classifier reads every number alike.
+        let id = teacher.commit(&format!("step {number}"), &[file]);
+        sheet += &format!("{id},{label}\n");
     }
     teacher.write("../labels.csv", sheet);
     teacher.run("import ../labels.csv --source llm");
