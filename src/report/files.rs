@@ -154,8 +154,7 @@ fn count_lines(all: &mut [ChangedFiles], is_required: bool) -> Result<Option<NoL
     if !is_required {
         let mut commits = 0;
         for (files, reader) in all.iter().zip(&readers) {
-            let totals = reader.cached_totals(files.labelled());
-            commits += totals.iter().filter(|totals| totals.is_none()).count();
+            commits += reader.uncounted(files.labelled());
         }
         if commits > MOST_UNCOUNTED {
             return Ok(Some(NoLines::Uncounted { commits }));

@@ -107,3 +107,6 @@ fn rounded(value: f64) -> f64 {
     // Adding zero turns a negative zero, which would be printed with its sign, into a plain one.
     (value * 1e6).round() / 1e6 + 0.0
 }
+
+#[cfg(test)]
+mod tests;
