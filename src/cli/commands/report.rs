@@ -34,7 +34,7 @@ pub struct Report {
 struct Contents {
     /// The rows: month, quarter, year, tag, author, dir, owner, repo or trailer:KEY. Give it twice
     /// for a group over time [default: a period that suits the history]
-    #[arg(long, add = ArgValueCandidates::new(|| Grouping::NAMES.map(CompletionCandidate::new).into()))]
+    #[arg(long, value_name = "ROWS", add = ArgValueCandidates::new(|| Grouping::NAMES.map(CompletionCandidate::new).into()))]
     by: Vec<Grouping>,
     /// What the shares are of
     #[arg(long, value_name = "UNIT", default_value = "commits", value_parser = weighing_parser())]
