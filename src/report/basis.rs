@@ -121,14 +121,17 @@ impl Basis {
         let total = counted(self.sources.values().sum(), "commit");
         let mut sentences = Vec::new();
         for Promised { promise, commits } in promises.into_iter().take(MOST_PROMISES_SHOWN) {
-            sentences.push(format!(
+            let mut words = format!(
                 "A promise covers {} of the {total}: with {} confidence, at least {} of those \
                  that its run settled have the label that the LLM would give.",
                 number(*commits),
                 promise.confidence,
                 promise.agreement,
-            ));
-            sentences.extend(promise.recall_in_words(labels));
+            );
+            if let Some(recall) = promise.recall_in_words(labels) {
+                words = format!("{words} {recall}");
+            }
+            sentences.push(words);
         }
         sentences
     }

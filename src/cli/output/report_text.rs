@@ -39,7 +39,9 @@ pub fn write(
     )?;
     write_overall(out, &report.overall, palette)?;
     writeln!(out)?;
-    paragraph(out, &report.notes(breakdown).join(" "))?;
+    for note in report.notes(breakdown) {
+        paragraph(out, &note)?;
+    }
     writeln!(out)?;
     write_comparisons(out, comparisons, breakdown.weighing, palette)
 }
