@@ -48,11 +48,10 @@ pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> R
         paragraph(out, &sentence)?;
     }
     if summary.model.is_none() && summary.sources.contains_key(&Source::Guess) {
-        paragraph(
-            out,
-            "Guesses are unchecked. To have an LLM check them, name one:",
-        )?;
-        writeln!(out, "  {}", inert(&how_to_use_an_llm()))?;
+        return print_hint(out, summary);
+    }
+    if !summary.overall.checked && !summary.overall.is_empty() {
+        paragraph(out, unchecked_ranges(&summary.overall))?;
     }
     Ok(())
 }
@@ -76,6 +75,15 @@ fn print_newest(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -
         writeln!(out)?;
     }
     Ok(())
+}
+
+fn print_hint(out: &mut dyn Write, summary: &Summary) -> Result<()> {
+    let mut sentence = "Guesses are unchecked".to_owned();
+    if !summary.overall.checked && summary.overall.has_intervals() {
+        sentence += ", and each range is as wide as they needed in nine of ten other repositories";
+    }
+    paragraph(out, &(sentence + ". To have an LLM check them, name one:"))?;
+    Ok(writeln!(out, "  {}", inert(&how_to_use_an_llm()))?)
 }
 
 /// The user's own command, so that following the hint asks about no more than they selected.
@@ -265,9 +273,6 @@ fn caveats(summary: &Summary) -> Vec<String> {
              have a label. Say in the task which built-in kinds each label covers, or name an LLM with --model."
                 .to_owned(),
         );
-    }
-    if !summary.overall.checked && !summary.overall.is_empty() {
-        sentences.push(unchecked_ranges(&summary.overall).to_owned());
     }
     sentences
 }
