@@ -12,6 +12,7 @@ use super::{Corrections, Project, commit_key, rules, sent_text};
 use crate::history::authors::Authors;
 use crate::history::{Bots, Commit};
 use crate::index::LabelIndex;
+use crate::llm::Disclosure;
 use crate::progress::Silent;
 use crate::redaction::Redactor;
 use crate::store::{
@@ -222,9 +223,11 @@ impl<'a> Labeller<'a> {
         if self.is_one_model_only {
             decisions.retain(|decision| decision.assigned.run.model == self.models[0].model);
         }
-        // Copies have one message, but their changes can differ, and so can answers about those.
+        // A run that sent only messages decided all twins alike, so a difference is between clones
+        // and must be settled the same way in each. Any other run can tell twins apart.
         let is_own = |decision: &Decision| {
-            decision.assigned.run.send.is_some() && decision.commit.id == commit.id
+            let tells_twins_apart = decision.assigned.run.send != Some(Disclosure::Message);
+            tells_twins_apart && decision.commit.id == commit.id
         };
         decisions.sort_by(|a, b| {
             let by_model = self

@@ -23,7 +23,7 @@ pub struct Run {
     pub promise: Option<Promise>,
     #[serde(rename = "correction", skip_serializing_if = "Option::is_none")]
     pub adjustment: Option<Adjustment>,
-    /// What the LLM was shown besides the message, if anything.
+    /// What the LLM was shown. It is not known for labels from a sheet or from format 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub send: Option<Disclosure>,
     /// The digest of the model file that the classifier started from.

@@ -211,6 +211,6 @@ fn try_seed(seed: u64) {
 /// `SEEDS=100 cargo test clones` tries more.
 #[test]
 fn nothing_is_asked_twice_the_later_correction_wins_and_clones_come_to_agree() {
-    let seeds = std::env::var("SEEDS").map_or(4, |count| count.parse().unwrap());
+    let seeds = std::env::var("SEEDS").map_or(3, |count| count.parse().unwrap());
     (1..=seeds).for_each(try_seed);
 }

@@ -120,7 +120,7 @@ fn an_export_has_the_documented_columns_and_can_be_filtered() {
     );
     assert_has(
         &repo.run("log --label new").stdout,
-        "new development guess Add a dark theme option",
+        "new development guess 2020-09-13 Author 1 +0 -0 Add a dark theme option",
     );
 }
 

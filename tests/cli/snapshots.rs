@@ -25,7 +25,9 @@ fn transcript(repo: &Repo, lines: &[&str]) -> String {
         }
         transcript += &format!("[exit status {}]\n\n", outcome.status.unwrap());
     }
-    transcript
+    // A correction has the time at which it was made.
+    let time = regex::Regex::new(r"[-0-9]+T[:0-9]+(\.[0-9]+)?Z").unwrap();
+    time.replace_all(&transcript, "TIME").into_owned()
 }
 
 #[test]

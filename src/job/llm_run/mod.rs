@@ -16,7 +16,7 @@ use super::labeller::compare_strength;
 use super::{Job, JobClassifier, Summary};
 use crate::cascade::{Decision, Outcome, Policy};
 use crate::index::CommitIndex;
-use crate::llm::{Disclosure, Llm};
+use crate::llm::Llm;
 use crate::redaction::Redactor;
 use crate::store::{Answer, AssignedLabel, Facts, Run, Source};
 use asking::{Asker, Bill};
@@ -154,10 +154,9 @@ impl<'a> LlmRun<'a> {
 
     /// A run of this LLM that outranks every earlier one in the job's stores.
     fn new_run(&self, job: &Job) -> Result<Run> {
-        let disclosure = self.llm.disclosure();
         Ok(Run {
             model: Some(self.llm.model.clone()),
-            send: (disclosure != Disclosure::Message).then_some(disclosure),
+            send: Some(self.llm.disclosure()),
             number: job.next_run_number()?,
             ..Run::default()
         })

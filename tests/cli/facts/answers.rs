@@ -211,3 +211,18 @@ fn the_llm_sees_changes_only_when_told_to_and_a_vague_history_says_so() {
     assert_eq!(repo.ask(&server, "")["open"], 0);
     assert_eq!(repo.ask(&server, "--send files")["open"], 0);
 }
+
+#[test]
+fn twins_keep_the_different_labels_that_a_sheet_gives_them() {
+    let repo = Repo::new(&["wip", "wip"].map(Change::new));
+    let [newer, older] = ["HEAD", "HEAD~1"].map(|name| repo.git(&format!("rev-parse {name}")));
+    repo.write(
+        "sheet.csv",
+        format!("{newer},{MAINTENANCE}\n{older},{NEW}\n"),
+    );
+    for flags in ["", "--model test"] {
+        repo.run(&format!("import sheet.csv --source llm {flags}"));
+        assert_eq!(repo.column("label", ""), [MAINTENANCE, NEW]);
+        repo.forget();
+    }
+}
