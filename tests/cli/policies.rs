@@ -66,7 +66,7 @@ fn another_model_reopens_everything_and_going_back_is_free() {
     repo.ask(&server, "");
     repo.ask(&server, "--model other");
     assert_eq!(repo.column("label", ""), [MAINTENANCE; 30]);
-    assert_eq!(repo.ask(&server, "")["kept"], 30);
+    assert_eq!(repo.ask(&server, "")["reclaimed"], 30);
     assert_eq!(repo.column("label", ""), [NEW; 30]);
     assert_eq!(server.request_count(), 2);
 }
