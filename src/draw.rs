@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::digest::short;
+
 /// A source of draws. Draws for different purposes are independent of each other.
 #[derive(Clone, Copy)]
 pub struct Draws([u8; 32]);
@@ -64,19 +66,4 @@ impl<T> Lowest<T> {
     pub fn into_items(self) -> Vec<T> {
         self.kept.into_values().collect()
     }
-}
-
-/// BLAKE3 of several parts, each with its length so that none can run into the next.
-pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> blake3::Hash {
-    let mut hasher = blake3::Hasher::new();
-    for part in parts {
-        hasher.update(&(part.as_ref().len() as u64).to_le_bytes());
-        hasher.update(part.as_ref());
-    }
-    hasher.finalize()
-}
-
-/// The first 64 bits of a hash.
-pub fn short(hash: blake3::Hash) -> u64 {
-    u64::from_le_bytes(std::array::from_fn(|i| hash.as_bytes()[i]))
 }

@@ -6,6 +6,7 @@ pub mod cascade;
 pub mod changes;
 pub mod classifier;
 pub mod cli;
+pub mod digest;
 pub mod draw;
 pub mod evaluation;
 pub mod exchange;

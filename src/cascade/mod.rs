@@ -73,7 +73,7 @@ pub enum Policy {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Decision {
+pub enum Settlement {
     Answered(LabelIndex),
     /// The policy trusts the classifier, which gave these probabilities.
     Trusted(Scores),
@@ -83,7 +83,7 @@ pub enum Decision {
 
 pub struct Outcome {
     /// One for each commit of the pool.
-    pub decisions: Vec<Decision>,
+    pub decisions: Vec<Settlement>,
     /// Present only if the run earned it.
     pub promise: Option<Promise>,
     /// For people's commits, then for bots'. Shares leave the bots out, and their easy commits

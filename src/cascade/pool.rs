@@ -1,6 +1,6 @@
 //! The commits that a policy is to decide, and the distinct texts that it can ask about.
 
-use crate::draw;
+use crate::digest;
 use crate::index::{CommitIndex, LabelIndex, QuestionIndex};
 
 /// One distinct text.
@@ -25,7 +25,7 @@ impl IdDigest {
 
 impl From<&[u8]> for IdDigest {
     fn from(id: &[u8]) -> Self {
-        let bytes = draw::short(blake3::hash(id)).to_le_bytes();
+        let bytes = digest::short(blake3::hash(id)).to_le_bytes();
         Self { bytes }
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{AnswerSource, Decision, Learner, Outcome, Pool};
+use super::{AnswerSource, Learner, Outcome, Pool, Settlement};
 use crate::classifier::Scores;
 use crate::draw::Draws;
 use crate::index::{CommitIndex, LabelIndex, QuestionIndex};
@@ -159,9 +159,9 @@ impl<'a, L: Learner> RunState<'a, L> {
         let decide = |(position, trusted)| {
             let commit = CommitIndex::new(position);
             match (self.status(commit), trusted) {
-                (Status::Answered(label), _) => Decision::Answered(label),
-                (Status::Unasked, Some(probabilities)) => Decision::Trusted(probabilities),
-                _ => Decision::Guessed(self.predict(commit)),
+                (Status::Answered(label), _) => Settlement::Answered(label),
+                (Status::Unasked, Some(probabilities)) => Settlement::Trusted(probabilities),
+                _ => Settlement::Guessed(self.predict(commit)),
             }
         };
         Outcome {

@@ -55,6 +55,7 @@ impl Workspace {
         let task = lookup::find(&task_name, &repositories.iter().collect::<Vec<_>>())?;
         let job = Job {
             task,
+            typed_task: scope.task.clone(),
             projects: repositories.into_iter().map(Project::new).collect(),
             selection: Selection::default(),
             include_bots: false,

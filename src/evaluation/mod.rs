@@ -4,14 +4,14 @@
 mod agreement;
 mod confusion;
 mod references;
+mod scoreboard;
 mod scoring;
-mod tally;
 
 pub use agreement::Agreement;
 pub use confusion::{ConfusionMatrix, LabelScores};
 pub(crate) use references::References;
+pub(crate) use scoreboard::{Disagreement, Evaluation, Figures, Skipped};
 pub(crate) use scoring::score;
-pub(crate) use tally::{Disagreement, Evaluation, Figures, Skipped};
 
 /// Which labels are compared with the reference.
 pub(crate) enum Scored {

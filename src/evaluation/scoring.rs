@@ -4,7 +4,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::references::{MessageReference, Reference, References};
-use super::tally::{Item, Prediction, Tally};
+use super::scoreboard::{Item, Prediction, Scoreboard};
 use super::{Evaluation, Scored};
 use crate::classifier::{Classifier, likeliest};
 use crate::history::{Commit, ObjectId, message};
@@ -20,7 +20,7 @@ struct Scorer<'a> {
     job: &'a Job,
     scored: &'a Scored,
     classifier: Option<&'a JobClassifier>,
-    tally: Tally<'a>,
+    scoreboard: Scoreboard<'a>,
 }
 
 /// What has no stored label gets a guess from `classifier`, if there is one and it can guess.
@@ -34,7 +34,7 @@ pub fn score(
         job,
         scored,
         classifier: classifier.filter(|loaded| loaded.classifier.can_guess()),
-        tally: Tally::new(&job.task, references.skipped),
+        scoreboard: Scoreboard::new(&job.task, references.skipped),
     };
     for (project, commits) in RepositoryIndex::enumerate(references.commits) {
         let commits: Vec<(ObjectId, Reference)> = commits.into_iter().collect();
@@ -43,7 +43,7 @@ pub fn score(
         }
     }
     scorer.score_messages(references.messages);
-    Ok(scorer.tally.finish())
+    Ok(scorer.scoreboard.finish())
 }
 
 impl Scorer<'_> {
@@ -67,7 +67,7 @@ impl Scorer<'_> {
             }
         }
         let Some(classifier) = self.classifier else {
-            self.tally.skipped.unlabelled += to_guess.len();
+            self.scoreboard.skipped.unlabelled += to_guess.len();
             return Ok(());
         };
         let guesses = classifier.guess_all(project, &to_guess)?;
@@ -111,7 +111,7 @@ impl Scorer<'_> {
             label: assigned.label,
             source: assigned.source,
         };
-        self.tally.add(item, reference.label, prediction);
+        self.scoreboard.add(item, reference.label, prediction);
     }
 
     fn score_messages(&mut self, rows: Vec<MessageReference>) {
@@ -124,7 +124,7 @@ impl Scorer<'_> {
         let predictions: Vec<Option<Prediction>> = rows.par_iter().map(predict).collect();
         for (row, prediction) in rows.into_iter().zip(predictions) {
             let Some(prediction) = prediction else {
-                self.tally.skipped.unlabelled += 1;
+                self.scoreboard.skipped.unlabelled += 1;
                 continue;
             };
             let item = Item {
@@ -133,8 +133,8 @@ impl Scorer<'_> {
                 repo: row.repo,
                 commit: row.hash,
             };
-            self.tally.add(item, row.reference.label, prediction);
-            self.tally.from_messages += 1;
+            self.scoreboard.add(item, row.reference.label, prediction);
+            self.scoreboard.from_messages += 1;
         }
     }
 }

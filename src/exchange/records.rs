@@ -39,6 +39,8 @@ pub struct Record {
 
     /// The change key. A row that has one states facts, which hold without the commit.
     pub change: Option<String>,
+    /// Where `label` differs from this, someone has edited the row.
+    pub exported_label: Option<String>,
     pub answer: Option<AnswerKey>,
     pub pending: bool,
     pub turn: u32,

@@ -8,7 +8,7 @@ use jiff::{Timestamp, civil, tz::Offset};
 use smallvec::SmallVec;
 
 use super::{Author, ObjectId, message, parse_id, trailers};
-use crate::draw::short;
+use crate::digest::short;
 
 /// The rest of a longer message is ignored.
 const LONGEST_MESSAGE: usize = 1 << 20;

@@ -159,6 +159,11 @@ impl Selection {
         }
     }
 
+    /// The first day that `--since` selects.
+    pub fn first_day(&self) -> Option<jiff::civil::Date> {
+        self.since.map(Bound::day)
+    }
+
     /// The last day that `--until` selects.
     pub fn last_day(&self) -> Option<jiff::civil::Date> {
         self.until.map(Bound::day)

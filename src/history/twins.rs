@@ -6,7 +6,8 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::{Commit, ObjectId, Repository};
+use super::message::CHERRY_PICK_NOTE;
+use super::{Commit, ObjectId, Repository, parse_id};
 
 /// What counting twins needs to know of a commit.
 #[derive(Clone, Copy)]
@@ -32,8 +33,40 @@ impl<'a> Twins<'a> {
         }
     }
 
-    /// How many of the ancestors written in the same second have this commit's change key.
+    /// How many twins come before this commit or, for a cherry-pick, before the one that it names.
     pub fn before(&mut self, commit: &Commit) -> Result<u32> {
+        match self.picked_from(commit)? {
+            Some(original) => self.count_among_ancestors(&original),
+            None => self.count_among_ancestors(commit),
+        }
+    }
+
+    /// Whether `other`, which has the same change key, is another change and not a copy of this
+    /// one. A commit that is gone is taken for a copy.
+    pub fn are_apart(&mut self, commit: &Commit, other: ObjectId) -> Result<bool> {
+        if self.repository.peel_to_commit(other)?.is_none() {
+            return Ok(false);
+        }
+        let other = self.repository.read(other)?;
+        Ok(self.before(commit)? != self.before(&other)?)
+    }
+
+    fn picked_from(&self, commit: &Commit) -> Result<Option<Commit>> {
+        // After a pick of a pick, the first note names the original.
+        let note = commit.message.split_once(CHERRY_PICK_NOTE);
+        let named = note.and_then(|(_, rest)| parse_id(rest.split(')').next()?));
+        let Some(named) = named else {
+            return Ok(None);
+        };
+        let Some(id) = self.repository.peel_to_commit(named)? else {
+            return Ok(None);
+        };
+        let original = self.repository.read(id)?;
+        Ok((original.change_key() == commit.change_key()).then_some(original))
+    }
+
+    /// How many of the ancestors written in the same second have this commit's change key.
+    fn count_among_ancestors(&mut self, commit: &Commit) -> Result<u32> {
         let change_key = commit.change_key();
         let mut uncounted = Vec::new();
         let mut count = 0;

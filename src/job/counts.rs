@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Project};
-use crate::draw::digest;
+use crate::digest::digest;
 use crate::index::LabelIndex;
 use crate::store::{AssignedLabel, Source};
 

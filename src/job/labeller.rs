@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::{Corrections, Project, commit_key, rules, sent_text};
 use crate::history::authors::Authors;
-use crate::history::{Bots, Commit};
+use crate::history::{Bots, Commit, Twins, id_from_bytes};
 use crate::index::LabelIndex;
 use crate::llm::Disclosure;
 use crate::progress::Silent;
@@ -72,6 +72,7 @@ pub struct Labeller<'a> {
     models: Vec<Arc<Run>>,
     is_one_model_only: bool,
     redactor: Redactor,
+    twins: Twins<'a>,
     /// Started when a rule first needs an author.
     authors: Option<Authors<'a>>,
     no_run: Arc<Run>,
@@ -107,6 +108,7 @@ impl<'a> Labeller<'a> {
             models: names.into_iter().map(run_naming).map(Arc::new).collect(),
             is_one_model_only: matches!(choice, ModelChoice::Only(_)),
             redactor: Redactor::new(&[]),
+            twins: Twins::new(&project.repository),
             authors: None,
             no_run: Arc::default(),
         })
@@ -126,7 +128,7 @@ impl<'a> Labeller<'a> {
 
     /// What one model, or the classifier that it taught, made of the commit.
     pub fn decision_by(&mut self, model: &str, commit: &Commit) -> Result<Option<AssignedLabel>> {
-        let decisions = self.ranked_decisions(&commit_key(commit))?;
+        let decisions = self.ranked_decisions(commit, &commit_key(commit))?;
         let is_by_model =
             |decision: &Decision| decision.assigned.run.model.as_deref() == Some(model);
         if let Some(decision) = decisions.into_iter().find(is_by_model) {
@@ -157,7 +159,7 @@ impl<'a> Labeller<'a> {
     /// `rule` is what the task's rules make of the commit.
     pub fn grounds(&mut self, commit: &Commit, rule: Option<LabelIndex>) -> Result<Grounds> {
         let key = commit_key(commit);
-        let decisions = self.ranked_decisions(&key)?;
+        let decisions = self.ranked_decisions(commit, &key)?;
         let models_ahead = match decisions.first() {
             Some(strongest) => self.model_place(&strongest.assigned).min(self.models.len()),
             None => self.models.len(),
@@ -218,8 +220,13 @@ impl<'a> Labeller<'a> {
     }
 
     /// The order depends only on the facts, so every clone that has them derives the same label.
-    fn ranked_decisions(&mut self, commit: &CommitKey) -> Result<Vec<Decision>> {
-        let mut decisions = self.lookup.decisions(commit)?;
+    fn ranked_decisions(&mut self, commit: &Commit, key: &CommitKey) -> Result<Vec<Decision>> {
+        let mut decisions = Vec::new();
+        for decision in self.lookup.decisions(key)? {
+            if !self.is_only_about_a_twin(&decision, commit)? {
+                decisions.push(decision);
+            }
+        }
         if self.is_one_model_only {
             decisions.retain(|decision| decision.assigned.run.model == self.models[0].model);
         }
@@ -227,7 +234,7 @@ impl<'a> Labeller<'a> {
         // and must be settled the same way in each. Any other run can tell twins apart.
         let is_own = |decision: &Decision| {
             let tells_twins_apart = decision.assigned.run.send != Some(Disclosure::Message);
-            tells_twins_apart && decision.commit.id == commit.id
+            tells_twins_apart && decision.commit.id == key.id
         };
         decisions.sort_by(|a, b| {
             let by_model = self
@@ -239,6 +246,17 @@ impl<'a> Labeller<'a> {
                 .then_with(|| a.assigned.break_tie(&b.assigned))
         });
         Ok(decisions)
+    }
+
+    /// Twins share a message but not their files, so a run that sent files decided each by itself.
+    fn is_only_about_a_twin(&mut self, decision: &Decision, commit: &Commit) -> Result<bool> {
+        if decision.assigned.run.disclosure() == Disclosure::Message {
+            return Ok(false);
+        }
+        match id_from_bytes(decision.commit.id.as_bytes()) {
+            Some(other) if other != commit.id => self.twins.are_apart(commit, other),
+            _ => Ok(false),
+        }
     }
 
     /// An imported label that names no model counts as the current model's.

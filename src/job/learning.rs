@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::job_classifier::observe_each;
-use super::project::present_id;
+
 use super::{Corrections, Job};
 use crate::classifier::{Classifier, Evidence, features};
-use crate::draw::{digest, short};
+use crate::digest::{digest, short};
 use crate::history::Commit;
 use crate::index::{LabelIndex, RepositoryIndex};
-use crate::store::{AnsweredRun, CommitId};
+use crate::store::{AnsweredRun, CommitKey};
 
 /// Answers are learnt in rounds of this many.
 const ROUND: usize = 1000;
@@ -23,7 +23,7 @@ type SharedRun = Vec<(RepositoryIndex, AnsweredRun)>;
 /// A commit, and the label that it should get.
 struct LabelledCommit {
     project: RepositoryIndex,
-    id: CommitId,
+    commit: CommitKey,
     label: LabelIndex,
 }
 
@@ -129,7 +129,7 @@ fn standing_corrections(job: &Job, before: &str) -> Result<(Vec<LabelledCommit>,
             parts.push(format!("{change} {} {}", correction.twins, label.get()));
             standing.push(LabelledCommit {
                 project: index,
-                id: correction.commit.id.clone(),
+                commit: correction.commit.clone(),
                 label,
             });
         }
@@ -141,9 +141,13 @@ fn learn_answers(job: &Job, classifier: &mut Classifier, run: &SharedRun) -> Res
     let mut answered = Vec::new();
     for (project, recorded) in run {
         let store = job.projects[*project].store()?;
-        for (id, label) in store.answered_commits(&job.task, recorded)? {
+        for (commit, label) in store.answered_commits(&job.task, recorded)? {
             let project = *project;
-            answered.push(LabelledCommit { project, id, label });
+            answered.push(LabelledCommit {
+                project,
+                commit,
+                label,
+            });
         }
     }
     let mut examples = examples(job, classifier, answered)?;
@@ -158,7 +162,7 @@ fn learn_answers(job: &Job, classifier: &mut Classifier, run: &SharedRun) -> Res
     Ok(())
 }
 
-/// In a fixed order. The store holds no texts, so a commit that the clone lacks teaches nothing.
+/// In a fixed order. The store holds no texts, so a change that the clone lacks teaches nothing.
 fn examples(
     job: &Job,
     classifier: &Classifier,
@@ -170,7 +174,7 @@ fn examples(
         let mut ids = Vec::new();
         let mut labels = Vec::new();
         for wanted in of_one_project {
-            if let Some(id) = present_id(&project.repository, &wanted.id)? {
+            if let Some(id) = project.commit_or_copy(&wanted.commit)? {
                 ids.push(id);
                 labels.push(wanted.label);
             }

@@ -37,6 +37,8 @@ use crate::task::Task;
 
 pub struct Job {
     pub task: Task,
+    /// What followed `--task`, if that was given.
+    pub typed_task: Option<String>,
     pub projects: Vec<Project>,
     pub selection: Selection,
     /// Whether bots' commits count in shares.
@@ -61,6 +63,21 @@ impl Job {
                 bail!("'{revision}' names a commit in several repositories; choose one with --repo")
             }
         }
+    }
+
+    /// The command that labels what this job reads, for a hint.
+    pub fn labelling_command(&self) -> String {
+        let mut words = vec!["git", "label-commits"];
+        if let Some(task) = &self.typed_task {
+            words.extend(["--task", task]);
+        }
+        if self.selection.first_parent {
+            words.push("--first-parent");
+        }
+        if self.selection.all {
+            words.push("--all");
+        }
+        shell_words::join(words)
     }
 
     pub fn has_several(&self) -> bool {

@@ -21,6 +21,8 @@ pub struct Project {
     store: OnceCell<Store>,
     access: Access,
     range: OnceCell<Range>,
+    /// A commit for each change that a reference reaches. Read only if a stored commit is gone.
+    commits_by_change: OnceCell<HashMap<i64, ObjectId>>,
     /// Whether a pass lacked the trees to tell a copy of a commit from a look-alike.
     pub has_unsure_copies: Cell<bool>,
 }
@@ -32,6 +34,7 @@ impl Project {
             store: OnceCell::new(),
             access: Access::Read,
             range: OnceCell::new(),
+            commits_by_change: OnceCell::new(),
             has_unsure_copies: Cell::new(false),
         }
     }
@@ -77,6 +80,37 @@ impl Project {
         Ok(self.range.get_or_init(|| range))
     }
 
+    /// A stored commit or, if a rebase has replaced it, its copy.
+    pub fn commit_or_copy(&self, stored: &CommitKey) -> Result<Option<ObjectId>> {
+        if let Some(id) = present_id(&self.repository, &stored.id)? {
+            return Ok(Some(id));
+        }
+        if self.commits_by_change.get().is_none() {
+            let mut found = HashMap::default();
+            each_reachable(&self.repository, |commit| {
+                found.insert(commit.change_key(), commit.id);
+            })?;
+            self.commits_by_change.get_or_init(|| found);
+        }
+        let by_change = self.commits_by_change.get();
+        Ok(by_change.and_then(|found| found.get(&stored.change).copied()))
+    }
+
+    /// Whether the selection is `HEAD`'s whole history, under that name or another.
+    pub fn is_selected_whole(&self, selection: &Selection) -> Result<bool> {
+        if selection.is_whole_history() {
+            return Ok(true);
+        }
+        if selection.has_filters() || selection.piped_revisions.is_some() {
+            return Ok(false);
+        }
+        let [revision] = &selection.revisions[..] else {
+            return Ok(false);
+        };
+        let tip = self.repository.find_commit(revision)?;
+        Ok(tip.is_some() && tip == self.repository.find_commit("HEAD")?)
+    }
+
     /// Commits as a selection would give them: a merge comes with what it brought in.
     pub fn read_with_branches(&self, ids: &[ObjectId]) -> Result<Vec<Commit>> {
         let commits = ids.iter().map(|&id| self.repository.read(id));
@@ -108,7 +142,7 @@ pub fn commit_key(commit: &Commit) -> CommitKey {
 }
 
 /// A stored id, unless its commit has been pruned or was never in this clone.
-pub(super) fn present_id(repository: &Repository, id: &CommitId) -> Result<Option<ObjectId>> {
+fn present_id(repository: &Repository, id: &CommitId) -> Result<Option<ObjectId>> {
     match id_from_bytes(id.as_bytes()) {
         Some(id) => repository.peel_to_commit(id),
         None => Ok(None),
@@ -120,6 +154,14 @@ fn read_if_present(repository: &Repository, id: &CommitId) -> Result<Option<Comm
         Some(id) => repository.read(id).map(Some),
         None => Ok(None),
     }
+}
+
+fn each_reachable(repository: &Repository, mut visit: impl FnMut(Commit)) -> Result<()> {
+    let reachable = repository.git.text(["rev-list", "--all"])?;
+    for id in reachable.lines().filter_map(parse_id) {
+        visit(repository.read(id)?);
+    }
+    Ok(())
 }
 
 impl Host for Repository {
@@ -148,13 +190,11 @@ impl Host for Repository {
             return Ok(new_keys);
         }
         // A commit that is gone may live on as a rebased copy, which has the same old key.
-        let reachable = self.git.text(["rev-list", "--all"])?;
-        for id in reachable.lines().filter_map(parse_id) {
-            let commit = self.read(id)?;
+        each_reachable(self, |commit| {
             if pruned.contains(&commit.key_with_trailers()) {
                 new_keys.insert(commit.key_with_trailers(), commit.change_key());
             }
-        }
+        })?;
         Ok(new_keys)
     }
 

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use jiff::civil::Date;
 use smallvec::SmallVec;
 
-use super::days::{AuthorDay, Authors};
+use super::days::{AuthorDay, AuthorNames};
 use super::periods::Month;
 use super::{Grouping, Request};
 use crate::changes::Target;
@@ -50,7 +50,7 @@ pub struct Commits<'a> {
     pub(super) job: &'a Job,
     /// A repository at a time, in `git log`'s order.
     pub(super) list: Vec<CountedCommit>,
-    pub(super) authors: Authors,
+    pub(super) authors: AuthorNames,
     pub(super) author_days: Vec<AuthorDay>,
     /// These three have an entry for each repository, if they were requested.
     pub(super) coverages: Vec<Coverage>,
@@ -160,7 +160,7 @@ impl<'a> Commits<'a> {
         Ok(Self {
             job,
             list: Vec::new(),
-            authors: Authors::default(),
+            authors: AuthorNames::default(),
             author_days: Vec::new(),
             coverages: Vec::new(),
             targets,

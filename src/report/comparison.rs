@@ -81,8 +81,8 @@ impl Report<'_> {
         let months = period.around(self.last_busy_month(running.first.plus(-1))?);
         let mut comparison = self.compare(months, period.name(), weighing);
         comparison.is_dormant = months != running.previous();
-        comparison.after.name = period.name_at(months.first);
-        comparison.before.name = period.name_at(months.previous().first);
+        comparison.after.name = self.name_as_selected(period, months);
+        comparison.before.name = self.name_as_selected(period, months.previous());
         Some(comparison)
     }
 
@@ -106,6 +106,20 @@ impl Report<'_> {
         let periods = self.compare_periods(period, weighing);
         let twelve_months = self.compare_twelve_months(weighing);
         periods.into_iter().chain(twelve_months).collect()
+    }
+
+    /// A period that `--since` cuts short must not pass for a whole one.
+    fn name_as_selected(&self, period: Period, months: Months) -> String {
+        let name = period.name_at(months.first);
+        let Some(first_day) = self.job.selection.first_day() else {
+            return name;
+        };
+        let month = Month::of(first_day);
+        let is_at_start = month == months.first && first_day.day() == 1;
+        match months.contains(month) && !is_at_start {
+            true => format!("{name} from {first_day}"),
+            false => name,
+        }
     }
 
     fn last_busy_month(&self, latest: Month) -> Option<Month> {

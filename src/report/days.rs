@@ -12,11 +12,11 @@ use crate::job::Job;
 
 /// The authors' names, after the mailmap.
 #[derive(Default)]
-pub(super) struct Authors {
+pub(super) struct AuthorNames {
     pub names: IndexSet<String, foldhash::fast::RandomState>,
 }
 
-impl Authors {
+impl AuthorNames {
     pub fn index_of(&mut self, name: &str) -> AuthorIndex {
         let known = self.names.get_index_of(name);
         AuthorIndex::new(known.unwrap_or_else(|| self.names.insert_full(name.to_owned()).0))
@@ -31,7 +31,7 @@ pub(super) struct AuthorDay {
 }
 
 impl AuthorDay {
-    pub fn of(original: &Original, authors: &mut Authors) -> Self {
+    pub fn of(original: &Original, authors: &mut AuthorNames) -> Self {
         Self {
             author: authors.index_of(original.author),
             day: original.day,
@@ -64,7 +64,7 @@ pub(super) fn weigh(job: &Job, commits: &mut Commits) -> Result<()> {
 }
 
 /// In a sample, nearly every commit would seem to be alone on its day.
-fn count_before_sampling(job: &Job, authors: &mut Authors) -> Result<CommitsPerDay> {
+fn count_before_sampling(job: &Job, authors: &mut AuthorNames) -> Result<CommitsPerDay> {
     let selection = Selection {
         sample: None,
         ..job.selection.clone()

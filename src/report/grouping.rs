@@ -77,8 +77,8 @@ impl FromStr for Grouping {
             "year" => Self::Period(Period::Year),
             "tag" | "release" => Self::Release,
             "author" => Self::Author,
-            "dir" | "directory" => Self::Directory,
-            "owner" => Self::Owner,
+            "dir" | "directory" | "folder" | "package" => Self::Directory,
+            "owner" | "team" => Self::Owner,
             "repo" | "repository" => Self::Repository,
             _ => return Err(format!("expected one of {}KEY", Self::NAMES.join(", "))),
         })

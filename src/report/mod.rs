@@ -186,12 +186,18 @@ fn check_selection(job: &Job, commits: &Commits) -> Result<Months> {
     }
     if !commits.list.is_empty() {
         bail!(
-            "no selected commit has a label for the task '{}' yet; run `git label-commits` first",
-            job.task.name
+            "no selected commit has a label for the task '{}' yet; run `{}` first",
+            job.task.name,
+            job.labelling_command()
         );
     }
     if commits.bots_left_out > 0 {
         bail!("every selected commit is a bot's; --include-bots counts them");
     }
-    bail!("no commits are selected")
+    // "last quarter" may not be the day that the user had in mind.
+    let dates = scope::date_phrases(&job.selection.describe());
+    match dates.is_empty() {
+        true => bail!("no commits are selected"),
+        false => bail!("no commits are selected ({})", dates.join("; ")),
+    }
 }

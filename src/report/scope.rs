@@ -60,9 +60,15 @@ impl Report<'_> {
         }
         let overall = self.overall(Weighing::Commits);
         if overall.is_partial() {
+            let remedy = match self.job.task.has_rules() {
+                true => {
+                    "Rules pick their own commits, so their shares say nothing of the rest. An LLM can label those."
+                }
+                false => "Label with the same selection to fill them in.",
+            };
             sentences.push(format!(
                 "The history is only partly labelled: the figures leave out {} with no label, and \
-                 a * marks a row that has some. Label with the same selection to fill them in.",
+                 a * marks a row that has some. {remedy}",
                 counted(overall.unlabelled as usize, "commit")
             ));
         }
@@ -221,7 +227,7 @@ fn range_phrase(selection: &Description) -> String {
     }
 }
 
-fn date_phrases(selection: &Description) -> Vec<String> {
+pub(super) fn date_phrases(selection: &Description) -> Vec<String> {
     let mut phrases = Vec::new();
     match (&selection.since, &selection.until) {
         (Some(since), Some(until)) => phrases.push(format!("from {since} to {until}")),

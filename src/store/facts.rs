@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{AssignedLabel, Source};
-use crate::draw::digest;
+use crate::digest::digest;
 use crate::index::LabelIndex;
 
 /// The bytes of a commit's id.
@@ -122,17 +122,17 @@ impl Facts {
             && self.corrections.is_empty()
     }
 
+    /// The commit of each decision and correction.
+    pub fn commits(&self) -> impl Iterator<Item = &CommitKey> {
+        let decided = self.decisions.iter().map(|decision| &decision.commit);
+        let corrected = self.corrections.iter().map(|correction| &correction.commit);
+        decided.chain(corrected)
+    }
+
     /// How many commits its decisions and corrections are about.
     pub fn commit_count(&self) -> usize {
-        let decided = self.decisions.iter().map(|decision| &decision.commit.id);
-        let corrected = self
-            .corrections
-            .iter()
-            .map(|correction| &correction.commit.id);
-        decided
-            .chain(corrected)
-            .collect::<foldhash::HashSet<_>>()
-            .len()
+        let ids: foldhash::HashSet<&CommitId> = self.commits().map(|commit| &commit.id).collect();
+        ids.len()
     }
 
     /// Puts the facts in a fixed order, and drops those that a store would not keep apart.

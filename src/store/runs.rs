@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::tasks::DefinitionId;
-use super::{CommitId, ModelTurn, Store, columns};
+use super::{CommitKey, ModelTurn, Store, columns};
 use crate::cascade::{Adjustment, Promise};
 use crate::index::LabelIndex;
 use crate::llm::Disclosure;
@@ -121,13 +121,17 @@ impl Store {
         &self,
         task: &Task,
         run: &AnsweredRun,
-    ) -> Result<Vec<(CommitId, LabelIndex)>> {
-        let mut select = self
-            .connection
-            .prepare_cached("SELECT id, label FROM decisions WHERE run = ? AND source = 2")?;
+    ) -> Result<Vec<(CommitKey, LabelIndex)>> {
+        let mut select = self.connection.prepare_cached(
+            "SELECT id, label, change FROM decisions WHERE run = ? AND source = 2",
+        )?;
         let rows = select.query_map([run.id], |row| {
             let label = columns::label(row, 1, task.labels.len())?;
-            Ok((columns::commit_id(row, 0)?, label))
+            let commit = CommitKey {
+                change: row.get(2)?,
+                id: columns::commit_id(row, 0)?,
+            };
+            Ok((commit, label))
         })?;
         Ok(rows.collect::<Result<_, _>>()?)
     }

@@ -17,9 +17,10 @@ CREATE TABLE tasks (
     UNIQUE (name, origin, digest)
 );
 
--- Facts. They stay true, so they are only ever added to, and an import is a union.
+-- Facts. They stay true, so none is ever removed, and an import is a union.
 
 -- The LLM's answers. `key` is a digest of the definition, the model and the text that was sent.
+-- If two clones got different answers to one text, both keep the lower label.
 CREATE TABLE answers (
     definition INTEGER NOT NULL,
     key BLOB NOT NULL,
@@ -69,7 +70,8 @@ CREATE INDEX answered_decisions ON decisions (run) WHERE source = 2;
 -- People's labels. They go by names, so that they outlive an edit to the definition.
 CREATE TABLE corrections (
     task TEXT NOT NULL,
-    -- Empty for one from format 1, which holds for every task with its name.
+    -- Both are empty for one from format 1, which holds for every task with its name.
+    origin TEXT NOT NULL,
     digest TEXT NOT NULL,
     change INTEGER NOT NULL,
     twins INTEGER NOT NULL,
@@ -78,7 +80,7 @@ CREATE TABLE corrections (
     -- Empty for a withdrawal.
     label TEXT NOT NULL,
     id BLOB NOT NULL,
-    PRIMARY KEY (task, digest, change, twins, time, label)
+    PRIMARY KEY (task, origin, digest, change, twins, time, label)
 ) WITHOUT ROWID;
 
 -- What this clone has spent. It is not shared.

@@ -23,7 +23,10 @@ impl Store {
         let mut insert = self
             .connection
             .prepare_cached("INSERT OR IGNORE INTO tasks VALUES (?, ?, ?)")?;
-        insert.execute([&task.name, &task.origin, &task.digest])?;
+        let is_new = insert.execute([&task.name, &task.origin, &task.digest])? > 0;
+        if is_new {
+            self.adopt_corrections(task)?;
+        }
         let mut upsert = self.connection.prepare_cached(
             "INSERT INTO definitions (digest, labels) VALUES (?1, ?2)
              ON CONFLICT DO UPDATE SET labels = ?2 RETURNING id",

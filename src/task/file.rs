@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::kinds::Coverage;
+use super::kinds::KindsOfLabel;
 use super::{Rule, Task, canonical, on_one_line};
 use crate::index::LabelIndex;
 
@@ -79,7 +79,9 @@ impl Task {
         let mut task = Self::new(name, labels, definitions, instructions);
 
         match file.kinds {
-            Some(table) => task.set_kinds(&coverages(table)?).context("[kinds]")?,
+            Some(table) => task
+                .set_kinds(&kinds_of_labels(table)?)
+                .context("[kinds]")?,
             None => task.inherit_kinds(),
         }
         ensure!(
@@ -127,14 +129,14 @@ fn check_label(label: &str, earlier: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn coverages(table: toml::Table) -> Result<Vec<Coverage>> {
-    let mut coverages = Vec::new();
+fn kinds_of_labels(table: toml::Table) -> Result<Vec<KindsOfLabel>> {
+    let mut kinds_of_labels = Vec::new();
     for (label, kinds) in table {
         let Ok(kinds) = kinds.try_into::<Strings>() else {
             bail!("[kinds]: '{label}' needs a list of kinds, as in [\"fix\", \"test\"]");
         };
         let kinds = kinds.into_vec();
-        coverages.push(Coverage { label, kinds });
+        kinds_of_labels.push(KindsOfLabel { label, kinds });
     }
-    Ok(coverages)
+    Ok(kinds_of_labels)
 }

@@ -18,7 +18,7 @@ const KINDS: [&str; 8] = [
 ];
 
 /// One line of a task file's `[kinds]`.
-pub struct Coverage {
+pub struct KindsOfLabel {
     pub label: String,
     pub kinds: Vec<String>,
 }
@@ -45,18 +45,21 @@ impl Task {
 
     /// Takes the kinds from `[kinds]`. Those that it does not name go to the label that it does
     /// not name, if there is just one.
-    pub(super) fn set_kinds(&mut self, coverages: &[Coverage]) -> Result<()> {
+    pub(super) fn set_kinds(&mut self, kinds_of_labels: &[KindsOfLabel]) -> Result<()> {
         let mut label_of_kind = [None; KINDS.len()];
         let mut unnamed_labels: Vec<LabelIndex> = LabelIndex::all(self.labels.len()).collect();
-        for coverage in coverages {
-            let label = self.label_in_file(&coverage.label)?;
+        for kinds_of_label in kinds_of_labels {
+            let label = self.label_in_file(&kinds_of_label.label)?;
             unnamed_labels.retain(|&other| other != label);
-            for kind in &coverage.kinds {
+            for kind in &kinds_of_label.kinds {
                 if let Some(earlier) = label_of_kind[position_of_kind(kind)?].replace(label)
                     && earlier != label
                 {
                     let earlier = &self.labels[earlier];
-                    bail!("both '{earlier}' and '{}' cover '{kind}'", coverage.label);
+                    bail!(
+                        "both '{earlier}' and '{}' cover '{kind}'",
+                        kinds_of_label.label
+                    );
                 }
             }
         }

@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use rules::RuleInput;
 
-use crate::draw::digest;
+use crate::digest::digest;
 use crate::index::LabelIndex;
 use rules::Rule;
 
@@ -38,13 +38,6 @@ pub struct Task {
     /// The label that covers each of the built-in kinds, in their order, if the task says.
     label_of_kind: Option<Vec<LabelIndex>>,
     rules: Vec<Rule>,
-}
-
-/// A message and its right label, to learn from.
-pub struct LabelledText {
-    pub text: String,
-    pub changes: Option<crate::changes::Changes>,
-    pub label: LabelIndex,
 }
 
 impl Task {

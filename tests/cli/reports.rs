@@ -261,3 +261,25 @@ fn copies_of_one_change_count_once() {
     assert_eq!(json["overall"]["commits"], 3.0);
     assert_eq!(json["copies_left_out"], 1);
 }
+
+#[test]
+fn the_hint_to_label_repeats_what_was_asked_for() {
+    let repo = Repo::new(&history(3, 1));
+    let error = repo.error("report --task kind --first-parent");
+    assert_has(&error, "`git label-commits --task kind --first-parent`");
+}
+
+#[test]
+fn a_period_that_the_selection_cuts_short_is_named_so() {
+    let on_day = |day: &str| Change {
+        seconds: format!("{day}T12:00:00Z")
+            .parse::<jiff::Timestamp>()
+            .unwrap()
+            .as_second(),
+        ..Change::new("Fix the parser")
+    };
+    let repo = Repo::new(&[on_day("2024-03-20"), on_day("2024-05-20")]);
+    repo.run("");
+    let report = repo.run("report --by quarter --since 2024-03-15 --until 2024-Q2");
+    assert_has(&report.stdout, "2024-Q2 against 2024-Q1 from 2024-03-15");
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use git_label_commits::cascade::{
-    AnswerSource, Decision, Learner, Outcome, Policy, Pool, PoolCommit, Promise, Question,
+    AnswerSource, Learner, Outcome, Policy, Pool, PoolCommit, Promise, Question, Settlement,
 };
 use git_label_commits::classifier::{Scores, likeliest};
 use git_label_commits::evaluation::ConfusionMatrix;
@@ -196,11 +196,11 @@ impl World {
         for (&commit, decision) in open.iter().zip(&outcome.decisions) {
             let truth = self.messages[self.commits[commit]].truth;
             match decision {
-                Decision::Answered(label) => matrix.add(truth, *label),
-                Decision::Trusted(probabilities) => matrix.add(truth, likeliest(probabilities).0),
-                Decision::Guessed(_) => {}
+                Settlement::Answered(label) => matrix.add(truth, *label),
+                Settlement::Trusted(probabilities) => matrix.add(truth, likeliest(probabilities).0),
+                Settlement::Guessed(_) => {}
             }
-            if !matches!(decision, Decision::Answered(_)) {
+            if !matches!(decision, Settlement::Answered(_)) {
                 not_answered.push(commit);
             }
         }

@@ -89,7 +89,7 @@ fn checksum(keys: &[u64], body: &[u8]) -> u64 {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&bytes_of(keys));
     hasher.update(body);
-    crate::draw::short(hasher.finalize())
+    crate::digest::short(hasher.finalize())
 }
 
 fn bytes_of(words: &[u64]) -> Vec<u8> {

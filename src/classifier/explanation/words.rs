@@ -22,7 +22,8 @@ const MOST_WORDS: usize = 100;
 const MOST_WORDS_OF_A_SUBJECT: usize = 16;
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
-    let ideographs = r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}";
+    // These scripts have no spaces. A change of script is the best sign that a word has ended.
+    let ideographs = r"\p{Han}{1,2}|\p{Katakana}[\p{Katakana}ー]+|\p{Hiragana}{2,}";
     let flag = r"--[a-zA-Z][a-zA-Z0-9-]*";
     let letters = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Hangul}]{2,}";
     Regex::new(&format!("{ideographs}|{flag}|{letters}")).expect("the pattern is valid")

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::features::{Feature, Features};
 use super::network::Network;
 use crate::changes::Changes;
-use crate::draw::{digest, short};
+use crate::digest::{digest, short};
 use crate::index::LabelIndex;
 use vocabulary::Vocabulary;
 use weights::Weights;

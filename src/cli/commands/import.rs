@@ -120,7 +120,7 @@ fn say_result(imported: &Imported, noun: &str, task: &Task) -> Result<()> {
             message += &format!("\nSkipped {} {reason}.", counted(count, "row"));
         }
     }
-    if imported.kept_for_copies > 0 {
+    if imported.foreign > 0 && imported.has_kept_absent_facts {
         message += "\nTheir answers are kept, in case the commits were only rewritten.";
     }
     terminal::say(&message)

@@ -23,7 +23,7 @@ use crate::text::write_json_line;
 
 #[derive(Args)]
 pub struct Label {
-    /// Show the expected questions and tokens, and one request; send and change nothing
+    /// Show the expected cost and one request; send and change nothing
     #[arg(long)]
     dry_run: bool,
     /// Print the summary as JSON

@@ -58,7 +58,8 @@ pub fn run(arguments: Review) -> Result<()> {
     let mut items = choose(&workspace.job, arguments.count, order)?;
     ensure!(
         !items.is_empty(),
-        "no selected commit has a label to review; run `git label-commits` first"
+        "no selected commit has a label to review; run `{}` first",
+        workspace.job.labelling_command()
     );
     let reached = ask_about_each(&workspace, &mut items)?;
     terminal::to_stdout(|out| write_result(out, &workspace.job, &items[..reached], order))

@@ -69,7 +69,7 @@ impl From<EffortName> for Effort {
 #[derive(Args, Default)]
 #[command(next_help_heading = "LLM")]
 pub struct LlmFlags {
-    /// openai/NAME, anthropic/NAME, gemini/NAME, openrouter/NAME, ollama/NAME or llm/NAME
+    /// PROVIDER/NAME, for openai, anthropic, gemini, openrouter, ollama or llm
     #[arg(long, value_name = "MODEL")]
     pub model: Option<String>,
     /// Ask another server, or a gateway, for --model
@@ -94,7 +94,7 @@ pub struct LlmFlags {
     #[arg(long)]
     pub offline: bool,
     #[arg(long, value_name = "WHAT")]
-    #[arg(help = help_with_default("send", "What the LLM sees of a commit"))]
+    #[arg(help = help_with_default("send", "What the LLM sees"))]
     pub send: Option<DisclosureName>,
     /// How much the model may reason. Known providers get their least unless this is given
     #[arg(long, value_name = "EFFORT", hide_short_help = true)]

@@ -115,7 +115,10 @@ pub fn write_weighed_rows(
 }
 
 fn amount(row: &Estimate) -> String {
-    number(row.amount.round() as usize)
+    match row.amount.round() as usize {
+        0 if row.amount > 0.0 => "<1".to_owned(),
+        whole => number(whole),
+    }
 }
 
 /// The widths of a chart's columns, which together fill the terminal.

@@ -8,8 +8,9 @@ pub fn note_unlabelled(job: &Job, count: usize) {
     if count > 0 {
         let commits = counted(count, "selected commit");
         let task = &job.task.name;
+        let command = job.labelling_command();
         note(&format!(
-            "Left out: {commits} with no label for the task '{task}'. `git label-commits` labels them."
+            "Left out: {commits} with no label for the task '{task}'. `{command}` labels them."
         ));
     }
 }

@@ -21,6 +21,8 @@ use crate::text::write_json;
 struct JsonRow<'a> {
     #[serde(flatten)]
     row: Row<'a>,
+    /// Lets an import see that `label` was edited, and is no longer what its source said.
+    exported_label: &'a str,
     message: &'a str,
     definition: &'a str,
     version: &'static str,
@@ -112,7 +114,7 @@ pub fn write(export: &Export, out: &mut dyn Write) -> Result<usize> {
     };
     let unlabelled = job.each_labelled_batch(export.only, |batch| writer.write_batch(&batch))?;
     let has_all_labels = export.only.is_none() && job.model_choice == ModelChoice::Latest;
-    if has_all_labels && job.selection.is_whole_history() {
+    if has_all_labels {
         writer.add_unlisted_facts()?;
     }
     writer.finish()?;
@@ -161,6 +163,7 @@ impl<'a> Writer<'a> {
         }
         JsonRow {
             row: listed.row(self.job, Cow::Borrowed),
+            exported_label: &self.job.task.labels[listed.assigned.label],
             message: &listed.selected.commit.message,
             definition: &self.job.task.digest,
             version: env!("CARGO_PKG_VERSION"),
@@ -236,6 +239,9 @@ impl<'a> Writer<'a> {
         let task = &self.job.task;
         let mut facts = Vec::new();
         for (index, project) in RepositoryIndex::enumerate(&self.job.projects) {
+            if !project.is_selected_whole(&self.job.selection)? {
+                continue;
+            }
             let carried = &self.carried[index];
             let repo = Some(self.job.name_of(index));
             for answer in project.store()?.answers(task)? {

@@ -123,14 +123,43 @@ impl Importer<'_> {
             return Ok(());
         }
         let name = &self.job.task.labels[label];
+        let correction = match time_of_foreign_correction(labeller, commit, &grounds, record)? {
+            None => labeller.corrections.new_one(commit, Some(name))?,
+            Some(time)
+                if grounds
+                    .correction
+                    .as_ref()
+                    .is_some_and(|ours| ours.time >= time) =>
+            {
+                bail!(STALE)
+            }
+            Some(time) => labeller.corrections.dated(commit, Some(name), time)?,
+        };
         self.edits.possible.push(PossibleEdit {
             project,
             line,
-            correction: labeller.corrections.new_one(commit, Some(name))?,
+            correction,
             explanations,
         });
         Ok(())
     }
+}
+
+/// When a row's label was given, if a person gave it in another clone. Such a row differs from
+/// the store without anyone having edited it, so it must not be dated now.
+fn time_of_foreign_correction(
+    labeller: &mut Labeller,
+    commit: &Commit,
+    grounds: &Grounds,
+    record: &Record,
+) -> Result<Option<i64>> {
+    let source = record.written_source().ok().flatten();
+    if source.is_some_and(|source| source != Source::Person) {
+        return Ok(None);
+    }
+    let history = labeller.corrections.history(commit, &grounds.commit)?;
+    let is_foreign = |time: &i64| history.iter().all(|known| known.time != *time);
+    Ok(record.correction_time().filter(is_foreign))
 }
 
 /// Every label that the commit is known to have had.

@@ -1,5 +1,6 @@
 //! Takes a file's labels and facts into the stores. Every row is checked before any is written.
 
+mod absent_facts;
 mod edits;
 mod labels;
 mod stated_facts;
@@ -17,6 +18,7 @@ use crate::index::{LabelIndex, RepositoryIndex};
 use crate::job::{Job, Labeller, Project};
 use crate::redaction::Redactor;
 use crate::store::{Facts, Run, Source};
+use absent_facts::AbsentFacts;
 use edits::Edits;
 
 /// Whose labels a file's are.
@@ -36,9 +38,10 @@ pub struct Imported {
     pub unchanged: usize,
     /// Rows that lost to a different label in the store, from a source at least as strong.
     pub outranked: usize,
-    /// Rows whose commits are not here, and those among them whose facts were kept all the same.
+    /// Rows whose commits are not here.
     pub foreign: usize,
-    pub kept_for_copies: usize,
+    /// Whether some facts about commits that are not here were kept all the same.
+    pub has_kept_absent_facts: bool,
     pub blank: usize,
     /// Rows that a rule labelled. Rules come from the task file.
     pub ruled: usize,
@@ -64,7 +67,7 @@ struct NewFacts {
     stated: Facts,
     stating_rows: usize,
     /// About commits that are not here, or about none.
-    unlisted: Facts,
+    absent: AbsentFacts,
 }
 
 /// The first row about a commit.
@@ -156,6 +159,7 @@ impl<'a> Importer<'a> {
             return self.add_foreign_row(id, record);
         };
         for project in holders {
+            self.intakes[project].new.absent.note_shared_commit(record);
             if self.states_facts(record) {
                 self.add_stated_facts(project, id, record)?;
             } else if self.is_first_row(project, id, label, line, record)? {
@@ -195,11 +199,13 @@ impl<'a> Importer<'a> {
         let new_facts: Vec<NewFacts> = self.intakes.into_iter().map(|intake| intake.new).collect();
         for (project, new) in self.job.projects.iter().zip(new_facts) {
             let store = project.store()?;
+            let absent = new.absent.worth_keeping(project)?;
             let added = store.transaction(|| {
                 store.add(task, &new.weighed)?;
-                store.add(task, &new.unlisted)?;
+                store.add(task, &absent)?;
                 store.add(task, &new.stated)
             })?;
+            self.imported.has_kept_absent_facts |= !absent.is_empty();
             self.imported.added += added;
             self.imported.unchanged += new.stating_rows.saturating_sub(added);
         }

@@ -16,8 +16,11 @@ use crate::store::{
 impl Importer<'_> {
     pub(super) fn states_facts(&self, record: &Record) -> bool {
         // A row that someone has edited to say `person` has no time of correction.
-        let is_edited = matches!(record.written_source(), Ok(Some(Source::Person)))
+        let has_edited_source = matches!(record.written_source(), Ok(Some(Source::Person)))
             && record.corrected.is_none();
+        let exported_label = record.exported_label.as_ref();
+        let has_edited_label = exported_label.is_some_and(|label| *label != record.label);
+        let is_edited = has_edited_source || has_edited_label;
         self.credit == Credit::AsWritten && record.change.is_some() && !is_edited
     }
 
@@ -44,13 +47,14 @@ impl Importer<'_> {
         let task = &self.job.task;
         if self.states_facts(row) && !row.is_outdated(task, None) {
             let facts = self.facts_in_row(project, id, row)?;
-            self.intakes[project].new.unlisted.append(facts);
+            self.intakes[project].new.absent.add(row, facts);
         } else if let Some(answer) = self.answer_to_message(row)? {
-            self.intakes[project].new.unlisted.answers.push(answer);
-        } else {
-            return Ok(());
+            let facts = Facts {
+                answers: vec![answer],
+                ..Facts::default()
+            };
+            self.intakes[project].new.absent.add(row, facts);
         }
-        self.imported.kept_for_copies += 1;
         Ok(())
     }
 
@@ -68,7 +72,7 @@ impl Importer<'_> {
             for project in projects {
                 let mut facts = Facts::default();
                 self.read_fact(project, row, fact, commit.as_ref(), &mut facts)?;
-                self.intakes[project].new.unlisted.append(facts);
+                self.intakes[project].new.absent.add(fact, facts);
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::draw::digest;
+use crate::digest::digest;
 use crate::index::LabelIndex;
 use crate::store::{
     Answer, AnswerKey, AssignedLabel, CommitId, CommitKey, Correction, Decision, Facts, ModelTurn,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::cascade::Promise;
-use crate::draw::{digest, short};
+use crate::digest::{digest, short};
 use crate::exchange::records::Record;
 use crate::history::ObjectId;
 use crate::store::{AssignedLabel, Run, Source};

@@ -52,7 +52,7 @@ pub fn write(job: &mut Job) -> Result<Written> {
         drafts[selected.project].add(repository, &job.task, selected)
     })?;
     for (mut draft, project) in drafts.into_iter().zip(&job.projects) {
-        if job.selection.is_whole_history() {
+        if project.is_selected_whole(&job.selection)? {
             draft.add_unlisted_facts(project, &job.task)?;
         }
         draft

@@ -16,6 +16,7 @@ use crate::job::job_classifier::observe_each;
 use crate::job::run_labels::RunLabels;
 use crate::job::{Batch, Job, SelectedCommit, sent_text};
 use crate::llm::Disclosure;
+use crate::redaction::Redactor;
 use crate::store::{Answer, AnswerKey, AssignedLabel, Source};
 
 /// One distinct text. Few are ever asked about, so the text itself is read again when needed.
@@ -146,7 +147,9 @@ impl LlmRun<'_> {
     ) -> Result<()> {
         let commits: Vec<&Commit> = open.iter().map(|(_, selected)| selected.commit).collect();
         let disclosure = self.llm.disclosure();
-        let sent = sent_text::disclosed(&self.redactor, disclosure, batch.changes, &commits)?;
+        // An answer's key must not depend on which secrets are in this run's environment.
+        let redactor = Redactor::new(&[]);
+        let sent = sent_text::disclosed(&redactor, disclosure, batch.changes, &commits)?;
         let mut first_with_their_text = Vec::new();
         for (&(index, selected), sent) in open.iter().zip(sent) {
             let key = AnswerKey::new(&job.task.digest, self.model(), &sent.text);

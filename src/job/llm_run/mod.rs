@@ -14,7 +14,7 @@ pub use preview::{Expected, Preview};
 
 use super::labeller::compare_strength;
 use super::{Job, JobClassifier, Summary};
-use crate::cascade::{Decision, Outcome, Policy};
+use crate::cascade::{Outcome, Policy, Settlement};
 use crate::index::CommitIndex;
 use crate::llm::Llm;
 use crate::redaction::Redactor;
@@ -114,7 +114,7 @@ impl<'a> LlmRun<'a> {
             let old = work.labels.commits[index].assigned.as_ref();
             let key = work.texts[entry.question].key;
             let (new, answer) = match decision {
-                Decision::Answered(label) => {
+                Settlement::Answered(label) => {
                     facts[work.labels.commits[index].project]
                         .answers
                         .push(Answer {
@@ -127,7 +127,7 @@ impl<'a> LlmRun<'a> {
                         Some(key),
                     )
                 }
-                Decision::Trusted(probabilities) => {
+                Settlement::Trusted(probabilities) => {
                     let run = &trusted[usize::from(entry.is_bot)];
                     (
                         AssignedLabel::predicted(probabilities, Source::Classifier, run),
@@ -135,11 +135,11 @@ impl<'a> LlmRun<'a> {
                     )
                 }
                 // A label that was paid for is better than a guess, and says where it came from.
-                Decision::Guessed(_) if old.is_some_and(|old| old.source > Source::Guess) => {
+                Settlement::Guessed(_) if old.is_some_and(|old| old.source > Source::Guess) => {
                     continue;
                 }
-                Decision::Guessed(_) if !learner.classifier.can_guess() => continue,
-                Decision::Guessed(probabilities) => {
+                Settlement::Guessed(_) if !learner.classifier.can_guess() => continue,
+                Settlement::Guessed(probabilities) => {
                     let evidence = &work.pool.questions[entry.question].evidence;
                     (learner.as_guess(probabilities, evidence, &guessed), None)
                 }
@@ -168,7 +168,7 @@ impl<'a> LlmRun<'a> {
         let known = questions
             .filter(|question| question.known.is_some())
             .count();
-        let is_unsettled = |decision: &&Decision| matches!(decision, Decision::Guessed(_));
+        let is_unsettled = |decision: &&Settlement| matches!(decision, Settlement::Guessed(_));
         let id_of = |&open: &CommitIndex| work.labels.commits[work.open[open]].id.to_string();
         Summary {
             model: Some(self.llm.model.clone()),

@@ -80,7 +80,7 @@ WITH RECURSIVE given (task, change, twins, id, label, earlier) AS (
     FROM given WHERE instr(earlier, char(10)) > 0
 )
 INSERT OR IGNORE INTO corrections
-SELECT task, '', coalesce(new_change_keys.new, change), twins,
+SELECT task, '', '', coalesce(new_change_keys.new, change), twins,
     length(earlier) - length(replace(earlier, char(10), '')), label, id
 FROM given LEFT JOIN new_change_keys ON new_change_keys.old = change;
 

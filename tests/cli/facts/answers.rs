@@ -226,3 +226,17 @@ fn twins_keep_the_different_labels_that_a_sheet_gives_them() {
         repo.forget();
     }
 }
+
+#[test]
+fn an_answer_is_found_again_under_another_key() {
+    let repo = Repo::new(&[Change::new("Add the production config")]);
+    let server = Server::new(|request| request.answer_all(NEW));
+    repo.with("TOKEN", "production")
+        .ask(&server, "--header X-Api-Key=TOKEN");
+    assert_lacks(&server.asked()[0], "production");
+    repo.add(&[Change {
+        seconds: 1_700_000_000,
+        ..Change::new("Add the production config")
+    }]);
+    assert_eq!(repo.ask(&server, "")["asked"], 0);
+}

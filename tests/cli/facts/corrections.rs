@@ -4,8 +4,8 @@ use super::two_models;
 use crate::support::*;
 
 fn people(repo: &Repo, line: &str) -> usize {
-    let sources = repo.column("source", line);
-    sources.iter().filter(|source| *source == "person").count()
+    let rows = repo.rows(line);
+    rows.iter().filter(|row| row["source"] == "person").count()
 }
 
 /// The export's first two columns.
@@ -129,4 +129,42 @@ fn an_edit_back_to_the_guess_counts_in_a_sheet_that_is_otherwise_fresh() {
     );
     repo.run("import sheet.csv --corrections");
     assert_eq!(repo.column("source", ""), ["person", "llm", "llm"]);
+}
+
+#[test]
+fn another_clones_unedited_sheet_does_not_undo_a_later_correction() {
+    let repo = Repo::new(&history(3, 1));
+    let clone = repo.clone_as("clone", "");
+    repo.run("set HEAD new");
+    clone.write("theirs.csv", repo.run("export").stdout);
+    clone.run("set HEAD maintenance");
+    assert_has(
+        &clone.error("import theirs.csv --corrections"),
+        "the store has changed",
+    );
+    assert_eq!(clone.column("label", ""), [MAINTENANCE]);
+}
+
+#[test]
+fn a_task_that_began_as_a_copy_does_not_get_the_originals_later_corrections() {
+    let repo = Repo::new(&history(2, 1));
+    let faster = "[labels]\nyes = 'Faster.'\nno = 'Anything else.'";
+    repo.write("../speed/task.toml", faster);
+    repo.write("../copy/task.toml", faster);
+    repo.run("set HEAD~ yes --task ../copy/task.toml");
+    repo.write("../copy/task.toml", faster.replace("Faster", "Safer"));
+    repo.run("set HEAD yes --task ../speed/task.toml");
+    assert_eq!(people(&repo, "--task ../copy/task.toml"), 1);
+}
+
+#[test]
+fn corrections_follow_a_task_that_is_moved_and_used_and_then_edited() {
+    let repo = Repo::new(&history(2, 1));
+    let faster = "[labels]\nyes = 'Faster.'\nno = 'Anything else.'";
+    repo.write("../old/task.toml", faster);
+    repo.run("set HEAD yes --task ../old/task.toml");
+    repo.write("../new/task.toml", faster);
+    repo.run("set HEAD~ yes --task ../new/task.toml");
+    repo.write("../new/task.toml", faster.replace("Faster", "Quicker"));
+    assert_eq!(people(&repo, "--task ../new/task.toml"), 2);
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod corrections;
+mod rewrites;
 mod sharing;
 
 use crate::support::{server::recorded, *};

@@ -236,3 +236,42 @@ fn a_json_export_names_the_version_and_the_classifier() {
         assert_eq!(row["classifier"].as_str().unwrap().len(), 16);
     }
 }
+
+#[test]
+fn another_repositorys_facts_are_not_passed_on() {
+    let ours = Repo::new(&history(3, 1));
+    let theirs = ours
+        .sandbox
+        .repo("private", &[Change::new("Add the secret feature")]);
+    let their_commit = theirs.git("rev-parse HEAD");
+    ours.run("");
+    theirs.run("set HEAD new");
+    for repositories in ["--repo ../private", "--repo . --repo ../private"] {
+        ours.run(&format!("export {repositories} -o ../all.json"));
+        ours.run("import ../all.json");
+        assert_lacks(&ours.run("export --format json").stdout, &their_commit);
+    }
+}
+
+#[test]
+fn an_export_of_the_current_branch_by_name_is_as_whole_as_any() {
+    let repo = Repo::new(&history(3, 1));
+    repo.run("set HEAD new");
+    repo.run("unset HEAD");
+    let whole = repo.run("export --format json").stdout;
+    assert_has(&whole, "unlisted_facts");
+    assert_eq!(repo.run("export main --format json").stdout, whole);
+}
+
+#[test]
+fn a_label_that_was_edited_in_an_export_is_not_taken_for_the_models() {
+    let repo = Repo::new(&history(1, 1));
+    repo.ask(&Server::new(|request| request.answer_all(MAINTENANCE)), "");
+    let mut rows = repo.run("export --format json").json();
+    rows[0]["label"] = NEW.into();
+    repo.write("../edited.json", rows.to_string());
+    repo.run("import ../edited.json");
+    assert_eq!(repo.column("label", ""), [MAINTENANCE]);
+    repo.run("import ../edited.json --corrections");
+    assert_eq!(repo.column("source", ""), ["person"]);
+}

@@ -14,7 +14,7 @@ use crate::cli::options::selection_flags::SelectionFlags;
 use crate::cli::output::layout::{column, paragraph, widest};
 use crate::cli::output::{summary, terminal};
 use crate::index::LabelIndex;
-use crate::job::{Counts, Project, Summary};
+use crate::job::{Counts, Job, Project, Summary};
 use crate::store::Source;
 use crate::task::Task;
 use crate::text::{counted, inert, number};
@@ -49,7 +49,7 @@ pub fn run(arguments: Status) -> Result<()> {
         for (project, counts) in workspace.job.projects.iter().zip(&counts) {
             let heading = format!("{}: task {}", project.repository.name, task.name);
             writeln!(out, "{}", palette.bold(&inert(&heading)))?;
-            print_counts(out, counts, task)?;
+            print_counts(out, counts, &workspace.job)?;
             print_runs(out, project, task)?;
             print_store(out, project, task)?;
             writeln!(out)?;
@@ -61,9 +61,11 @@ pub fn run(arguments: Status) -> Result<()> {
     })
 }
 
-fn print_counts(out: &mut dyn Write, counts: &Counts, task: &Task) -> Result<()> {
+fn print_counts(out: &mut dyn Write, counts: &Counts, job: &Job) -> Result<()> {
+    let task = &job.task;
     if !counts.has_labels() {
-        return paragraph(out, "No labels yet; `git label-commits` makes them.");
+        let command = job.labelling_command();
+        return paragraph(out, &format!("No labels yet; `{command}` makes them."));
     }
     let width = widest(&task.labels);
     let strongest_first = Source::ALL.into_iter().rev();

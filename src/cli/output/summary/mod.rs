@@ -28,11 +28,13 @@ pub fn print(out: &mut dyn Write, summary: &Summary, workspace: &Workspace) -> R
         return paragraph(out, "No commits are selected.");
     }
     print_newest(out, summary, workspace)?;
-    if !summary.overall.is_empty() {
+    // What rules alone have picked out would chart as 100%.
+    let has_shares = summary.model.is_some() || summary.unlabelled == 0;
+    if has_shares && !summary.overall.is_empty() {
         chart::write_shares(out, &summary.overall, workspace.palette())?;
         writeln!(out)?;
     }
-    if !summary.repositories.is_empty() {
+    if has_shares && !summary.repositories.is_empty() {
         chart::write_rows(out, &summary.repositories, workspace.palette())?;
         writeln!(out)?;
     }
@@ -269,8 +271,8 @@ fn caveats(summary: &Summary) -> Vec<String> {
     }
     if summary.model.is_none() && summary.unlabelled > 0 {
         sentences.push(
-            "No classifier can guess for this task yet, so the shares are only of the commits that \
-             have a label. Say in the task which built-in kinds each label covers, or name an LLM with --model."
+            "No classifier can guess for this task yet, so some commits have no label and no \
+             shares are shown. Say in the task which built-in kinds each label covers, or name an LLM with --model."
                 .to_owned(),
         );
     }

@@ -28,6 +28,12 @@ pub fn print(out: &mut dyn Write, preview: &Preview, model: &str) -> Result<()> 
             ),
         )?;
     }
+    if preview.questions.least < preview.questions.most {
+        paragraph(
+            out,
+            "An LLM that often disagrees with the classifier is asked more. --max-asks sets a hard limit.",
+        )?;
+    }
     if let Some(share) = preview.vague {
         paragraph(out, &vague_messages(share))?;
     }

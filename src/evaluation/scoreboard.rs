@@ -48,7 +48,7 @@ pub struct Skipped {
     pub unlabelled: usize,
 }
 
-pub struct Tally<'a> {
+pub struct Scoreboard<'a> {
     labels: &'a [String],
     overall: ConfusionMatrix,
     by_source: BTreeMap<Source, ConfusionMatrix>,
@@ -95,7 +95,7 @@ pub struct SourceFigures {
     pub figures: Figures,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Scoreboard<'a> {
     pub fn new(task: &'a Task, skipped: Skipped) -> Self {
         Self {
             labels: &task.labels,
