@@ -8,6 +8,7 @@
 #[path = "../tests/cli/support/mod.rs"]
 mod support;
 
+use std::fmt::Write;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -154,6 +155,24 @@ fn measure(repo: &Repo) {
     );
 }
 
+/// Each commit rewrites one of 400 small files, in 20 folders.
+fn made_up_repository(sandbox: &Sandbox, commits: usize) -> Repo {
+    let mut stream = String::new();
+    for (number, change) in history(commits, 1).into_iter().enumerate() {
+        let person = format!("{} {} +0000", change.author, change.seconds);
+        let message = change.message;
+        let path = format!("part{}/file{}.c", number % 20, number / 20 % 20);
+        let text = format!("int version = {number};\n").repeat(1 + number % 7);
+        writeln!(stream, "commit refs/heads/main\ncommitter {person}").unwrap();
+        writeln!(stream, "data {}\n{message}", message.len()).unwrap();
+        writeln!(stream, "M 644 inline {path}\ndata {}\n{text}", text.len()).unwrap();
+    }
+    let repo = sandbox.repo("source", &[]);
+    repo.try_git("fast-import --quiet", stream.as_bytes())
+        .exits(0);
+    repo
+}
+
 fn main() {
     let mut subjects: Vec<String> = std::env::args()
         .skip(1)
@@ -170,7 +189,7 @@ fn main() {
     for subject in subjects {
         let sandbox = Sandbox::new();
         let source = match subject.parse() {
-            Ok(count) => sandbox.repo("source", &history(count, 1)).path,
+            Ok(count) => made_up_repository(&sandbox, count).path,
             Err(_) => std::path::absolute(&subject).unwrap(),
         };
         let repo = sandbox.folder("subject.git");
