@@ -11,10 +11,10 @@ use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gix_hash::oid;
-use gix_object::Kind;
+use gix_object::{Header, Kind};
 use gix_pack::Bundle;
 use gix_pack::data::Entry;
-use gix_pack::data::decode::entry::ResolvedBase;
+use gix_pack::data::decode::{entry, header};
 use gix_zlib::Inflate;
 
 use super::delta_cache::DeltaCache;
@@ -84,12 +84,26 @@ impl MainPack {
 
     pub fn read(&self, id: &oid, contents: &mut Vec<u8>, cache: &mut DeltaCache) -> Option<Kind> {
         let entry = self.find(id)?;
-        let find_base = |id: &oid, _: &mut Vec<u8>| Ok(self.find(id).map(ResolvedBase::InPack));
+        let find_base =
+            |id: &oid, _: &mut Vec<u8>| Ok(self.find(id).map(entry::ResolvedBase::InPack));
         let pack = &self.bundle.pack;
         let outcome = INFLATE.with_borrow_mut(|inflate| {
             pack.decode_entry(entry, contents, inflate, &find_base, cache)
         });
         Some(outcome.ok()?.kind)
+    }
+
+    pub fn header(&self, id: &oid) -> Option<Header> {
+        let entry = self.find(id)?;
+        let find_base = |id: &oid| Ok(self.find(id).map(header::ResolvedBase::InPack));
+        let pack = &self.bundle.pack;
+        let outcome =
+            INFLATE.with_borrow_mut(|inflate| pack.decode_header(entry, inflate, &find_base));
+        let outcome = outcome.ok()?;
+        Some(Header {
+            kind: outcome.kind,
+            size: outcome.object_size,
+        })
     }
 
     pub fn size(&self, id: &oid) -> Option<u64> {

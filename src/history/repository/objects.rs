@@ -112,6 +112,11 @@ impl ObjectReader {
         if id.kind() != self.hash {
             return Ok(None);
         }
+        if let Some(pack) = &self.main_pack
+            && let Some(header) = pack.header(&id)
+        {
+            return Ok(Some(header));
+        }
         for handle in &self.handles {
             let found = handle.try_header(&id).with_context(|| cannot_read(id))?;
             if found.is_some() {

@@ -70,6 +70,8 @@ impl<'a> LlmRun<'a> {
 
         let facts = self.apply(job, &learner, &outcome, &mut work)?;
         let mut summary = self.describe(&work, &outcome, &bill);
+        // These take most of a large run's memory, which storing and learning can now reuse.
+        drop((work.pool, work.texts, outcome));
         work.labels
             .store(job, &work.coverages, &facts, &mut summary)?;
         if summary.open > 0 {
