@@ -171,7 +171,7 @@ fn find_commit(
     let mut projects: Vec<RepositoryIndex> = RepositoryIndex::all(job.projects.len()).collect();
     projects.sort_by_key(|&project| record.repo.as_deref() != Some(job.name_of(project)));
     for project in projects {
-        if job.projects[project].repository.peel_to_commit(id)? == Some(id) {
+        if job.projects[project].repository.has_commit(id)? {
             return Ok(Some((project, id)));
         }
     }

@@ -44,10 +44,9 @@ impl<'a> Twins<'a> {
     /// Whether `other`, which has the same change key, is another change and not a copy of this
     /// one. A commit that is gone is taken for a copy.
     pub fn are_apart(&mut self, commit: &Commit, other: ObjectId) -> Result<bool> {
-        if self.repository.peel_to_commit(other)?.is_none() {
+        let Some(other) = self.repository.read_if_present(other)? else {
             return Ok(false);
-        }
-        let other = self.repository.read(other)?;
+        };
         Ok(self.before(commit)? != self.before(&other)?)
     }
 
@@ -58,11 +57,8 @@ impl<'a> Twins<'a> {
         let Some(named) = named else {
             return Ok(None);
         };
-        let Some(id) = self.repository.peel_to_commit(named)? else {
-            return Ok(None);
-        };
-        let original = self.repository.read(id)?;
-        Ok((original.change_key() == commit.change_key()).then_some(original))
+        let original = self.repository.read_if_present(named)?;
+        Ok(original.filter(|original| original.change_key() == commit.change_key()))
     }
 
     /// How many of the ancestors written in the same second have this commit's change key.

@@ -149,9 +149,9 @@ fn present_id(repository: &Repository, id: &CommitId) -> Result<Option<ObjectId>
     }
 }
 
-fn read_if_present(repository: &Repository, id: &CommitId) -> Result<Option<Commit>> {
-    match present_id(repository, id)? {
-        Some(id) => repository.read(id).map(Some),
+fn read_stored(repository: &Repository, id: &CommitId) -> Result<Option<Commit>> {
+    match id_from_bytes(id.as_bytes()) {
+        Some(id) => repository.read_if_present(id),
         None => Ok(None),
     }
 }
@@ -181,7 +181,7 @@ impl Host for Repository {
         let mut new_keys = HashMap::default();
         let mut pruned = HashSet::default();
         for stored in commits {
-            match read_if_present(self, &stored.id)? {
+            match read_stored(self, &stored.id)? {
                 Some(commit) => drop(new_keys.insert(stored.change, commit.change_key())),
                 None => drop(pruned.insert(stored.change)),
             }
@@ -199,7 +199,7 @@ impl Host for Repository {
     }
 
     fn twins_before(&self, commit: &CommitId) -> Result<Option<u32>> {
-        match read_if_present(self, commit)? {
+        match read_stored(self, commit)? {
             Some(commit) => Twins::new(self).before(&commit).map(Some),
             None => Ok(None),
         }

@@ -214,10 +214,7 @@ impl<'a> Importer<'a> {
 
     /// The repositories that a row is for. Forks share commits, and an export has a row for each.
     fn holders(&self, id: ObjectId, record: &Record) -> Result<Vec<RepositoryIndex>> {
-        let holds = |project: RepositoryIndex| {
-            let found = self.job.projects[project].repository.peel_to_commit(id)?;
-            anyhow::Ok(found == Some(id))
-        };
+        let holds = |project: RepositoryIndex| self.job.projects[project].repository.has_commit(id);
         if let Some(named) = self.project_named_in(record)
             && holds(named)?
         {

@@ -92,6 +92,19 @@ impl Repository {
         Ok(commit)
     }
 
+    /// `None` if the commit has been pruned, or was never in this clone.
+    pub fn read_if_present(&self, id: ObjectId) -> Result<Option<Commit>> {
+        match self.peel_to_commit(id)? {
+            Some(id) => self.read(id).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Whether `id` is that of a commit here. A tag's id is not.
+    pub fn has_commit(&self, id: ObjectId) -> Result<bool> {
+        Ok(self.peel_to_commit(id)? == Some(id))
+    }
+
     /// A commit as a selection would give it: a merge comes with the subjects that it brought in.
     pub fn read_whole(&self, id: ObjectId) -> Result<Commit> {
         let mut commit = self.read(id)?;
